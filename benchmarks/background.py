@@ -1,0 +1,74 @@
+"""What the score costs on harmless variants, and what the search for new sites loses at each stage.
+
+python -m benchmarks.background [--reference NAME] LABELLED.vcf.gz ...
+"""
+
+import argparse
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks import inputs
+from splicevar.genome.registry import ReferenceChoice
+from splicevar.scoring.alleles import to_edits
+from splicevar.scoring.gains import Cascade
+from splicevar.scoring.models import Models
+from splicevar.scoring.scorer import Scorer
+from splicevar.training.evaluation import THRESHOLDS
+from splicevar.training.labelled import distances, read_sets
+from splicevar.training.metrics import Ranking
+from splicevar.variants import Variant, as_alleles
+
+OPEN = Cascade(motif=-100, motif_rise=-100, core=-100, core_rise=-100, partners=12)
+SHIPPED = Cascade()
+STAGES = {
+    "every GT and AG in reach": OPEN,
+    "+ motif test": replace(OPEN, motif=SHIPPED.motif, motif_rise=SHIPPED.motif_rise),
+    "+ ±20 test": replace(SHIPPED, partners=OPEN.partners),
+    "+ fewer partners (shipped)": SHIPPED,
+}
+
+
+def random_snvs(reference, contig, count):
+    rng = np.random.default_rng(0)
+    variants = inputs.alleles(reference, inputs.anywhere(reference, contig, count, rng), 0, rng)
+    return as_alleles([Variant(*variant) for variant in variants], reference.genome.contigs)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("vcfs", nargs="+", type=Path)
+    parser.add_argument("--reference")
+    parser.add_argument("--contig", default="chr20")
+    options = parser.parse_args()
+    reference, sets = read_sets(tuple(options.vcfs), ReferenceChoice(name=options.reference), None)
+    snvs = random_snvs(reference, options.contig, 1_000_000)
+    distance = abs(distances(snvs, reference))
+
+    print("window | random SNVs | scored |", " | ".join(f">= {threshold}" for threshold in THRESHOLDS))
+    for window in (199, 20):
+        scores = Scorer(reference, Models.load(window=window)).score(snvs).score
+        for name, rows in {
+            "3-20 nt": (distance > 2) & (distance <= 20),
+            "21-199 nt": (distance > 20) & (distance <= 199),
+            "beyond": distance > 199,
+        }.items():
+            scored = scores[rows & ~np.isnan(scores)]
+            print(
+                f"±{window} | {name} | {len(scored):,} |", " | ".join(f"{np.mean(scored >= t):.3%}" for t in THRESHOLDS)
+            )
+
+    print("\nstage | candidates per SNV | positives at 0.2 |", " | ".join(f"{each.name} AP" for each in sets))
+    models, edits = Models.load(), to_edits(snvs[::100], reference, 199)[0]
+    for name, cascade in STAGES.items():
+        scorer = Scorer(reference, models, cascade)
+        candidates = sum(len(part.gains) for part in scorer.assess(edits)) / len(edits)
+        scores = [np.nan_to_num(scorer.score(each.alleles).score) for each in sets]
+        found = sum((score[each.labels == 1] >= 0.2).sum() for each, score in zip(sets, scores, strict=True))
+        areas = (f"{Ranking(each.labels, score).areas()[0]:.3f}" for each, score in zip(sets, scores, strict=True))
+        print(f"{name} | {candidates:.3f} | {found} |", " | ".join(areas))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,19 @@
+"""splicevar finds the variants in a VCF that break RNA splicing."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from splicevar.errors import SplicevarError
+
+__version__ = "0.1.0"
+__all__ = ["Annotator", "Effect", "Result", "SplicevarError", "__version__"]
+
+if TYPE_CHECKING:
+    from splicevar.api import Annotator, Effect, Result
+
+
+def __getattr__(name: str) -> Any:
+    """NumPy is imported on first use, after the command line has set the number of threads."""
+    if name in __all__:
+        return getattr(import_module("splicevar.api"), name)
+    raise AttributeError(f"module 'splicevar' has no attribute {name!r}")

@@ -1,0 +1,3 @@
+from splicevar.cli import run
+
+run()

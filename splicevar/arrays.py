@@ -1,0 +1,88 @@
+"""Array types, the compiler for inner loops, and row-wise helpers for batches of columns."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import fields, replace
+from typing import Any, Self, TypeVar, cast
+
+import numba
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+# Sums may be reordered so that they vectorise; NaN and infinity keep their meaning.
+_OPTIONS: dict[str, Any] = {
+    "error_model": "numpy",
+    "fastmath": {"reassoc", "contract", "nsz"},
+    "no_cfunc_wrapper": True,
+}
+
+
+def inner_kernel(function: Function) -> Function:
+    """A function that only kernels call. It cannot allocate, which spares it the counting of references."""
+    return cast(Function, numba.njit(**_OPTIONS, _nrt=False, no_cpython_wrapper=True)(function))
+
+
+def kernel(function: Function) -> Function:
+    """Compile a function on first use and keep the machine code on disk. It runs without the GIL."""
+    compiled = numba.njit(**_OPTIONS, nogil=True)(function)
+    with suppress(RuntimeError):  # A container with no writable folder compiles on each run.
+        compiled.enable_caching()
+    return cast(Function, compiled)
+
+
+class Columns:
+    """Base of the frozen dataclasses whose fields all have one element per row."""
+
+    def _columns(self) -> dict[str, Any]:
+        return {field.name: getattr(self, field.name) for field in fields(self)}  # type: ignore[arg-type]
+
+    def __len__(self) -> int:
+        return len(next(iter(self._columns().values())))
+
+    def __getitem__(self, rows: Array | slice) -> Self:
+        return replace(self, **{name: column[rows] for name, column in self._columns().items()})  # type: ignore[type-var]
+
+    @classmethod
+    def concatenate(cls, parts: Sequence[Self]) -> Self:
+        """For tables whose columns are all plain arrays."""
+        return cls(**{name: np.concatenate([getattr(part, name) for part in parts]) for name in parts[0]._columns()})
+
+
+def expand(starts: Array, ends: Array) -> tuple[Array, Array]:
+    """List every member of the ranges `[start, end)`, as (index of the range, member)."""
+    counts = np.maximum(ends - starts, 0)
+    owner = np.repeat(np.arange(len(starts)), counts)
+    return owner, np.arange(len(owner)) + (starts - np.cumsum(counts) + counts)[owner]
+
+
+def merge_intervals(starts: Array, ends: Array, gap: int = 0) -> tuple[Array, Array]:
+    """Sort intervals and join those that are at most `gap` apart."""
+    order = np.argsort(starts, kind="stable")
+    starts, reach = starts[order], np.maximum.accumulate(ends[order])
+    opens = np.ones(len(starts), bool)
+    opens[1:] = starts[1:] > reach[:-1] + gap
+    return starts[opens], reach[np.roll(opens, -1)]
+
+
+@kernel
+def best_rows(groups: Array, values: Array, count: int) -> Array:
+    """For each of `count` groups, the first row with its largest value, or -1 if it has no row."""
+    best = np.full(count, -1, np.int64)
+    for row in range(len(groups)):
+        group = groups[row]
+        if best[group] < 0 or values[row] > values[best[group]]:
+            best[group] = row
+    return best
+
+
+def group_max(groups: Array, values: Array, count: int, empty: float = np.nan) -> Array:
+    """The largest value of each of `count` groups."""
+    return np.append(values, empty)[best_rows(groups, values.astype(np.float64), count)]
+
+
+def sigmoid(log_odds: Array) -> Array:
+    return np.exp(-np.logaddexp(0, -log_odds))

@@ -1,0 +1,89 @@
+"""The `splicevar` command: finds the subcommand, and turns errors into one line and an exit status."""
+
+import os
+import re
+import signal
+import sys
+from importlib import import_module
+from typing import NoReturn
+
+import click
+
+from splicevar import __version__
+from splicevar.errors import MissingExtraError, SplicevarError
+
+COMMANDS = ("annotate", "index", "explain", "saturate", "exons", "serve", "evaluate", "train", "motifs")
+EXTRAS = {
+    "sklearn": "train",
+    "scipy": "train",
+    "matplotlib": "report",
+    "flask": "report",
+    "jinja2": "report",
+    "markupsafe": "report",
+}
+
+
+class Commands(click.Group):
+    """Imports only the command that was chosen."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        return getattr(import_module(f"splicevar.cli.{cmd_name}"), cmd_name) if cmd_name in COMMANDS else None
+
+
+@click.group(
+    cls=Commands,
+    context_settings={"help_option_names": ["-h", "--help"], "show_default": True, "max_content_width": 110},
+)
+@click.version_option(__version__, prog_name="splicevar")
+def splicevar() -> None:
+    """Find the variants in a VCF that break RNA splicing.
+
+    \b
+    Example:
+      splicevar index GRCh38
+      splicevar annotate in.vcf.gz -o out.vcf.gz
+    """
+
+
+def main(arguments: list[str]) -> int:
+    """Run a command and return its exit status. SPLICEVAR_DEBUG=1 lets tracebacks through."""
+    # bcftools spells the index type -W=tbi, which click cannot tell from a following file name.
+    expanded = [re.sub(r"^(?:-W=?|--write-index=)(csi|tbi)$", r"--index-type=\1", word) for word in arguments]
+    try:
+        with splicevar.make_context("splicevar", expanded, obj=["splicevar", *arguments]) as context:
+            splicevar.invoke(context)
+        sys.stdout.flush()
+    except click.exceptions.Exit as exit_:
+        return exit_.exit_code
+    except click.ClickException as error:
+        error.show()
+        return error.exit_code
+    except (KeyboardInterrupt, click.Abort):
+        return _fail("interrupted", 130)
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except ModuleNotFoundError as error:
+        if (library := str(error.name).partition(".")[0]) not in EXTRAS:
+            raise
+        return _fail(MissingExtraError(library, EXTRAS[library]))
+    except SplicevarError as error:
+        return _fail(error)
+    except OSError as error:
+        return _fail(f"{error.filename}: {error.strerror}" if error.filename else error)
+    return 0
+
+
+def _fail(reason: object, status: int = 1) -> int:
+    if os.environ.get("SPLICEVAR_DEBUG"):
+        raise
+    print(f"splicevar: error: {' '.join(str(reason).split())}", file=sys.stderr)
+    return status
+
+
+def run() -> NoReturn:
+    # A scheduler's SIGTERM unwinds like Ctrl-C, so that no draft file stays behind.
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(128 + signal.SIGTERM))
+    sys.exit(main(sys.argv[1:]))

@@ -1,0 +1,78 @@
+import json
+import sys
+from contextlib import nullcontext
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from splicevar.cli import options, streaming
+from splicevar.files import writing
+
+if TYPE_CHECKING:
+    from splicevar.genome.registry import ReferenceChoice
+    from splicevar.scoring.models import Models
+
+
+@click.command()
+@click.argument("vcf", metavar="[IN]", required=False, type=options.INPUT, callback=options.dash)
+@streaming.vcf_output
+@click.option("-r", "--regions", metavar="LIST", help="Only these, such as chr1:100-200,chr2. Needs an indexed input.")
+@click.option("-R", "--regions-file", type=options.INPUT, help="Only those in a BED file, or in 1-based columns.")
+@click.option(
+    "--regions-overlap",
+    type=click.Choice(["record", "pos"]),
+    default="record",
+    help="Take a record that overlaps a region, or whose POS is in one.",
+)
+@options.scoring
+@click.option("--summary", type=options.OUTPUT, help="Write the run's counts here, as JSON.")
+@options.threads
+@options.quiet
+def annotate(
+    vcf: Path | None,
+    regions: str | None,
+    regions_file: Path | None,
+    regions_overlap: str,
+    choice: "ReferenceChoice",
+    models: "Models",
+    summary: Path | None,
+    threads: int,
+    quiet: bool,
+    **output: Any,
+) -> None:
+    """Add splicing scores to the INFO of a VCF or BCF. Without IN, or with -, it reads standard input.
+
+    \b
+    Examples:
+      splicevar annotate in.vcf.gz -o out.vcf.gz
+      bcftools norm -m- -Ou in.bcf | splicevar annotate -Ou | bcftools view -i 'SPLICEVAR_SCORE>0.5'
+    """
+    from splicevar import annotate as stream
+    from splicevar.genome.contigs import common_name
+    from splicevar.scoring.scorer import Scorer
+    from splicevar.vcf.reader import open_source
+    from splicevar.vcf.regions import parse_regions, read_regions, region_chunks
+
+    target = streaming.chosen_output(**output)
+    if not vcf and sys.stdin.isatty():
+        raise click.UsageError("give a VCF or BCF, or pipe one in")
+    if (regions or regions_file) and (not vcf or (regions and regions_file)):
+        raise click.UsageError("give either -r or -R, and an indexed file, not a pipe")
+    options.protect([summary], [vcf, target.path])
+    options.protect(
+        [summary, target.path], [regions_file, choice.fasta, choice.gtf, vcf if regions or regions_file else None]
+    )
+
+    with open_source(vcf) as source, writing(summary) if summary else nullcontext() as report:
+        if vcf and (regions is not None or regions_file):
+            wanted = read_regions(regions_file) if regions_file else parse_regions(regions or "")
+            source.chunks, source.size = region_chunks(vcf, source, wanted, regions_overlap == "pos", common_name), None
+        scorer = Scorer(choice.open(source.header.contigs), models)
+        with streaming.progress_bar(source, quiet) as progress:
+            counts = stream.annotate(source, target, scorer, threads, options.command_line(), progress)
+        if report:
+            report.write(
+                json.dumps(counts.as_dict() | stream.provenance(scorer, options.command_line()), indent=1) + "\n"
+            )
+    streaming.show_summary(counts, quiet)

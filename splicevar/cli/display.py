@@ -1,0 +1,33 @@
+"""Tables and warnings for people. Users' text is never read as markup."""
+
+import sys
+from collections.abc import Iterable, Mapping, Sequence
+
+from rich.console import Console
+from rich.table import Table
+
+
+def console(stderr: bool = True) -> Console:
+    stream = sys.stderr if stderr else sys.stdout
+    return Console(file=stream, markup=False, highlight=False, emoji=False, width=None if stream.isatty() else 200)
+
+
+def show_table(title: str, rows: Iterable[Sequence[object]], header: Sequence[str] = (), stderr: bool = True) -> None:
+    table = Table(*header, box=None, show_header=bool(header))
+    for row in rows:
+        table.add_row(*map(_cell, row))
+    out = console(stderr)
+    out.print(title, style="bold")
+    out.print(table)
+
+
+def show_metrics(title: str, metrics: Mapping[str, float]) -> None:
+    show_table(title, metrics.items() or [("nothing was held out, so nothing was measured",)], stderr=False)
+
+
+def warn(message: str) -> None:
+    console().print(f"splicevar: warning: {message}", style="yellow", soft_wrap=True)
+
+
+def _cell(value: object) -> str:
+    return f"{value:.4f}" if isinstance(value, float) else f"{value:,}" if isinstance(value, int) else str(value)

@@ -1,0 +1,1 @@
+"""Sequence, genes and their splice sites."""

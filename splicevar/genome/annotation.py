@@ -1,0 +1,139 @@
+"""Genes, splice sites and internal exons as arrays on a genome's axis."""
+
+import difflib
+import re
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from splicevar.arrays import Array, Columns, best_rows, expand, merge_intervals
+from splicevar.errors import GenomeError
+from splicevar.genome.windows import DONOR
+from splicevar.texts import Texts
+
+IN_USE = 0.25
+"""A site with at least this `usage` shapes its gene. One with less is dormant in most transcripts."""
+VERSIONED_ID = r"^((?:ENS[A-Z]*|[NX][MR]_)\d+)\.[\d_]+$"
+
+
+def lookup_key(name: str) -> str:
+    return re.sub(VERSIONED_ID, r"\1", name.upper())
+
+
+@dataclass(frozen=True)
+class Genes(Columns):
+    """Stretches covered by a gene's multi-exon transcripts, sorted by start. Texts are rows of `Annotation.names`."""
+
+    start: Array
+    end: Array
+    strand: Array
+    coding: Array
+    name: Array
+    id: Array
+
+
+@dataclass(frozen=True)
+class Sites(Columns):
+    """Donors and acceptors, once per gene, sorted by junction."""
+
+    junction: Array
+    kind: Array
+    strand: Array
+    gene: Array
+    transcript: Array
+    usage: Array
+    """The share of the gene's transcripts across this place that splice here; 1 on a canonical transcript."""
+    exon_length: Array
+    intron_length: Array
+    exon: Array
+    """The row in `Exons`, or -1 where no internal exon has the site."""
+
+
+@dataclass(frozen=True)
+class Exons(Columns):
+    """Internal exons, once per gene, sorted by start, with the introns before and after them in `transcript`."""
+
+    start: Array
+    end: Array
+    strand: Array
+    gene: Array
+    transcript: Array
+    intron_before: Array
+    intron_after: Array
+
+
+@dataclass(frozen=True)
+class Annotation:
+    genes: Genes
+    sites: Sites
+    exons: Exons
+    names: Texts
+
+    @cached_property
+    def _reach(self) -> Array:
+        return np.maximum.accumulate(self.genes.end)
+
+    @cached_property
+    def genic(self) -> tuple[Array, Array]:
+        """The starts and ends of the stretches that any gene covers."""
+        return merge_intervals(self.genes.start, self.genes.end)
+
+    def near_gene(self, starts: Array, ends: Array, margin: int) -> Array:
+        genic_starts, genic_ends = self.genic
+        return np.searchsorted(genic_ends, starts - margin, "right") < np.searchsorted(genic_starts, ends + margin)
+
+    def genes_over(self, starts: Array, ends: Array) -> tuple[Array, Array]:
+        """Every (interval, gene) that overlap."""
+        interval, gene = expand(np.searchsorted(self._reach, starts, "right"), np.searchsorted(self.genes.start, ends))
+        overlap = self.genes.end[gene] > starts[interval]
+        return interval[overlap], gene[overlap]
+
+    def genes_named(self, names: list[str]) -> Array:
+        """The rows of genes given by symbol, or by ID with or without its version, in any case."""
+        rows: dict[str, list[int]] = {}
+        for column in (self.genes.name, self.genes.id):
+            for row, name in enumerate(self.names[column].tolist()):
+                rows.setdefault(lookup_key(name), []).append(row)
+        if unknown := [name for name in names if lookup_key(name) not in rows]:
+            close = difflib.get_close_matches(lookup_key(unknown[0]), rows, 3, 0.75)
+            hint = f"; did you mean {' or '.join(close)}?" if close else ""
+            raise GenomeError(f"the reference has no multi-exon gene named {unknown[0]}{hint}")
+        return np.unique([row for name in names for row in rows[lookup_key(name)]])
+
+    def sites_between(self, after: Array, before: Array) -> tuple[Array, Array]:
+        """For each open interval, the range of rows of the sites inside it."""
+        return np.searchsorted(self.sites.junction, after, "right"), np.searchsorted(self.sites.junction, before)
+
+    def as_exons(self, starts: Array, ends: Array, strands: Array) -> Exons:
+        """Describe any stretches as exons of the annotation.
+
+        An annotated one keeps its introns. For another, each intron runs to the nearest site in use that could end it, in
+        a gene that holds the exon. Where there is none, the lengths are 0; where there is no gene, that is -1.
+        """
+        sites, count = self.sites, len(starts)
+        which, gene = self.genes_over(starts, ends)
+        on_strand = self.genes.strand[gene] == strands[which]
+        which, gene = which[on_strand], gene[on_strand]
+        pair, site = expand(*self.sites_between(self.genes.start[gene], self.genes.end[gene]))
+        own = sites.gene[site] == gene[pair]
+        pair, site = pair[own], site[own]
+        ends_exon = (sites.kind[site] == DONOR) == (sites.strand[site] > 0)
+        gaps = np.where(ends_exon, starts[which[pair]] - sites.junction[site], sites.junction[site] - ends[which[pair]])
+        nearness = np.where(gaps > 0, -gaps - 1e9 * (sites.usage[site] < IN_USE), -np.inf)
+        left, right = (
+            np.append(gaps[side].clip(0), 0)[best_rows(pair[side], nearness[side], len(gene))]
+            for side in (ends_exon, ~ends_exon)
+        )
+        best = best_rows(which, 2.0 * ((left > 0) & (right > 0)) + self.genes.coding[gene], count)
+        left, right = np.append(left, 0)[best], np.append(right, 0)[best]
+        before, after = np.where(strands > 0, [left, right], [right, left])
+        found = Exons(starts, ends, strands, np.append(gene, -1)[best], np.full(count, -1), before, after)
+
+        row, exon = expand(
+            np.searchsorted(self.exons.start, starts), np.searchsorted(self.exons.start, starts, "right")
+        )
+        same = (self.exons.end[exon] == ends[row]) & (self.exons.strand[exon] == strands[row])
+        for name in ("gene", "transcript", "intron_before", "intron_after"):
+            getattr(found, name)[row[same]] = getattr(self.exons, name)[exon[same]]
+        return found

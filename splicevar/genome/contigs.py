@@ -1,0 +1,55 @@
+"""Contig names across naming schemes, and one coordinate axis for a whole genome."""
+
+import re
+from collections.abc import Iterable
+
+import numpy as np
+
+from splicevar.arrays import Array
+
+PADDING = 4096
+"""Unknown bases between contigs on the axis, so that no window reaches a neighbour."""
+
+MITOCHONDRION = "MT"
+_HUMAN_ACCESSIONS = {f"NC_{number:06}": str(number) for number in range(1, 23)} | {
+    "NC_000023": "X",
+    "NC_000024": "Y",
+    "NC_012920": MITOCHONDRION,
+}
+
+
+def common_name(name: str) -> str:
+    """One name for `1`, `chr1` and `NC_000001.11`, and for `KI270706.1` and `chr1_KI270706v1_random`."""
+    name = name.upper()
+    if scaffold := re.fullmatch(r"CHR\w+?_([A-Z]{2}\d{6})(?:V(\d+))?(?:_[A-Z]+)?", name):
+        return f"{scaffold[1]}.{scaffold[2] or 1}"
+    name = _HUMAN_ACCESSIONS.get(name.partition(".")[0], name.removeprefix("CHR"))
+    return MITOCHONDRION if name == "M" else name
+
+
+def some_names(names: Iterable[str]) -> str:
+    names = list(names)
+    return ", ".join(names[:3]) + (", ..." if len(names) > 3 else "")
+
+
+class Contigs:
+    """A FASTA's contigs laid end to end. Base `p` (0-based) of contig `i` is at `start[i] + p` on the axis."""
+
+    def __init__(self, lengths: dict[str, int]) -> None:
+        self.names = list(lengths)
+        self.length = np.array(list(lengths.values()), np.int64)
+        self.end = np.cumsum(self.length + PADDING)
+        self.start = self.end - self.length
+        self._exact = {name: index for index, name in enumerate(self.names)}
+        self._common = {common_name(name): index for name, index in reversed(self._exact.items())}
+
+    def find(self, name: str) -> int:
+        """The index of the contig that goes by this name in any scheme, or -1."""
+        return self._exact[name] if name in self._exact else self._common.get(common_name(name), -1)
+
+    def at(self, positions: Array) -> Array:
+        """The contig that holds each position on the axis, or that precedes it."""
+        return np.maximum(np.searchsorted(self.start, positions, "right") - 1, 0)
+
+    def lengths(self) -> dict[str, int]:
+        return dict(zip(self.names, self.length.tolist(), strict=True))

@@ -1,0 +1,142 @@
+"""GTF and GFF3 files, as their publishers write them, to one table of exons."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from urllib.parse import unquote
+
+import polars as pl
+from xopen import xopen
+
+from splicevar.compression import DAMAGED
+from splicevar.errors import GenomeError
+
+_CHUNK = 16 << 20
+_COLUMNS = ["contig", "source", "feature", "start", "end", "score", "strand", "phase", "attributes"]
+_NEVER_PARENTS = ["CDS", "UTR", "start_codon", "stop_codon", "five_prime_UTR", "three_prime_UTR", "cDNA_match", "match"]
+_TRANSCRIPT = ["contig", "strand", "transcript"]
+
+
+def read_exons(path: Path) -> pl.DataFrame:
+    """One row per exon of a transcript, 0-based and half-open.
+
+    Columns: contig, strand (1 or -1), start, end, transcript, gene_id, gene, coding (true where the file gives no
+    type), and rank (2 for MANE Select, 1 for another canonical mark, else 0).
+    """
+    gff3, parts = None, []
+    try:
+        for rows in _rows(path):
+            attributes = rows.filter(feature="exon")["attributes"]
+            if gff3 is None and len(attributes):
+                gff3 = attributes.str.contains(r"(?:^|;)\s*Parent=").any()
+            parts.append(rows if gff3 is None else _describe(rows, gff3))
+    except DAMAGED as error:
+        raise GenomeError(f"{path} is truncated or damaged: {error}") from error
+    if gff3 is None:
+        raise GenomeError(f"{path} has no exon rows; give a GTF or GFF3 file of transcripts")
+    rows = pl.concat(_describe(part, gff3) if "attributes" in part.columns else part for part in parts)
+    _refuse(path, rows.filter(pl.col("parent").is_null(), exon=True), "the exon has no transcript_id or Parent")
+    exons = _link_gff3(rows) if gff3 else _link_gtf(rows)
+    gene_id = pl.coalesce("gene_id", "gene", "transcript")
+    return exons.filter(pl.col("strand") != 0).select(
+        *_TRANSCRIPT,
+        "start",
+        "end",
+        gene_id.alias("gene_id"),
+        pl.coalesce("gene", gene_id).alias("gene"),
+        pl.col("coding").fill_null(True),
+        "rank",
+    )
+
+
+def _rows(path: Path) -> Iterator[pl.DataFrame]:
+    first_line = 1
+    with xopen(path, encoding="utf-8-sig", errors="replace", threads=0) as file:
+        while text := file.read(_CHUNK) + file.readline(_CHUNK):
+            text, sequences, _ = text.partition("##FASTA")
+            lines = pl.DataFrame({"text": text.removesuffix("\n").split("\n")}).with_row_index("line", first_line)
+            first_line += len(lines)
+            rows = (
+                lines.filter(~pl.col("text").str.contains(r"^(?:\s*$|#|track |browser )"))
+                .select("line", pl.col("text").str.splitn("\t", 9).struct.rename_fields(_COLUMNS))
+                .unnest("text")
+                .with_columns(
+                    pl.col("contig", "feature").str.strip_chars(),
+                    pl.col("start", "end").str.strip_chars().cast(pl.Int64, strict=False),
+                    pl.col("strand").str.strip_chars().replace_strict({"+": 1, "-": -1, ".": 0, "?": 0}, default=None),
+                )
+            )
+            _refuse(path, rows.filter(pl.col("attributes").is_null()), "expected 9 columns separated by tabs")
+            rows = rows.filter(~pl.col("feature").is_in(_NEVER_PARENTS))
+            placed = pl.col("start").is_between(1, "end") & (pl.col("end") < 1 << 40) & pl.col("strand").is_not_null()
+            _refuse(path, rows.filter(~placed.fill_null(False), feature="exon"), "bad start, end or strand")
+            yield rows
+            if sequences:
+                return
+
+
+def _refuse(path: Path, bad_rows: pl.DataFrame, reason: str) -> None:
+    if len(bad_rows):
+        raise GenomeError(f"{path}, line {bad_rows['line'][0]}: {reason}")
+
+
+def _describe(rows: pl.DataFrame, gff3: bool) -> pl.DataFrame:
+    """Replace the attribute text, which is most of a file, with the few values in it that matter."""
+    text = pl.col("attributes")
+
+    def value(*keys: str) -> pl.Expr:
+        pattern = r"=([^;]*)" if gff3 else r' +("+[^"]*|[^;]*)'
+        found = (text.str.extract(rf'(?:^"?|;) *{key}{pattern}').str.strip_chars('" \t') for key in keys)
+        return pl.coalesce(column.replace("", None) for column in found)
+
+    def tagged(pattern: str) -> pl.Expr:
+        return text.str.contains(rf'tag[ =]"*[^;"]*(?:{pattern})').cast(pl.Int8)
+
+    exon = pl.col("feature") == "exon"
+    ids = {"id": value("ID"), "name": value("Name"), "label": value("transcript_id")} if gff3 else {}
+    return rows.filter(exon | (pl.col("feature") == "transcript") | gff3).select(
+        "line",
+        "contig",
+        pl.col("strand").cast(pl.Int8),
+        pl.col("start") - 1,
+        "end",
+        exon=exon,
+        parent=value("Parent" if gff3 else "transcript_id"),
+        gene_id=value("gene_id"),
+        gene=value("gene_name", "(?:ref_gene_name|gene)"),
+        coding=value("(?:gene_type|gene_biotype|biotype)") == "protein_coding",
+        rank=pl.max_horizontal(2 * tagged("MANE[_ ]Select"), tagged("Ensembl_canonical|RefSeq[_ ]Select")),
+        **ids,
+    )
+
+
+def _link_gtf(rows: pl.DataFrame) -> pl.DataFrame:
+    """Some GTFs put names and tags on the transcript's row alone."""
+    rows = rows.rename({"parent": "transcript"})
+    transcripts = rows.group_by(_TRANSCRIPT).agg(pl.col("gene_id", "gene", "coding", "rank").max())
+    return rows.filter("exon").select(*_TRANSCRIPT, "start", "end").join(transcripts, on=_TRANSCRIPT)
+
+
+def _link_gff3(rows: pl.DataFrame) -> pl.DataFrame:
+    """Follow Parent from exon to transcript to gene. An exon can have several parents."""
+    parents = rows.filter(~pl.col("exon")).unique(["contig", "id"], keep="first")
+    exons = (
+        rows.filter("exon")
+        .with_columns(pl.col("parent").str.split(","))
+        .explode("parent")
+        .join(parents, left_on=["contig", "parent"], right_on=["contig", "id"], how="left", suffix="_rna")
+        .join(parents, left_on=["contig", "parent_rna"], right_on=["contig", "id"], how="left", suffix="_gene")
+        .with_columns(
+            label=pl.coalesce("label_rna", "label", "parent"),
+            gene_id=pl.coalesce("gene_id_gene", "gene_id_rna", "gene_id", "parent_rna"),
+            gene=pl.coalesce("gene_gene", "name_gene", "gene_rna", "gene"),
+            coding=pl.coalesce("coding_gene", "coding_rna", "coding"),
+            rank=pl.max_horizontal("rank", "rank_rna"),
+        )
+    )
+    # RefSeq gives one accession to a transcript's several placements; only their IDs tell them apart.
+    placements = pl.col("parent").n_unique().over("contig", "label")
+    exons = exons.with_columns(transcript=pl.when(placements > 1).then("parent").otherwise("label"))
+    for column in ("contig", "transcript", "gene_id", "gene"):
+        escaped = exons[column].filter(exons[column].str.contains("%", literal=True)).unique()
+        exons = exons.with_columns(pl.col(column).replace({text: unquote(text) for text in escaped}))
+    return exons

@@ -1,0 +1,72 @@
+"""A genome with its genes, and the checks that they belong to each other and to a VCF."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from splicevar.errors import GenomeError
+from splicevar.genome.annotation import Annotation
+from splicevar.genome.contigs import MITOCHONDRION, Contigs, common_name, some_names
+from splicevar.genome.sequence import Genome
+from splicevar.genome.windows import N, has_core, middle
+
+SITES_CHECKED = 4000
+LEAST_CANONICAL = 0.7
+"""Real annotations have GT or AG at over 90% of their sites, and coordinates from another assembly at about 6%."""
+
+
+@dataclass(frozen=True)
+class Reference:
+    genome: Genome
+    annotation: Annotation
+    fasta_name: str
+    gtf_name: str
+
+
+def read_reference(fasta: Path, gtf: Path, transcripts: list[str] | None = None) -> Reference:
+    from splicevar.genome.fasta import Fasta
+    from splicevar.genome.gtf import read_exons
+    from splicevar.genome.transcripts import build_annotation
+
+    genome = Fasta(fasta)
+    reference = Reference(genome, build_annotation(read_exons(gtf), genome.contigs, transcripts), fasta.name, gtf.name)
+    check_genes(reference)
+    return reference
+
+
+def check_genes(reference: Reference) -> None:
+    """Refuse genes whose introns do not read GT...AG in this genome."""
+    sites = reference.annotation.sites
+    if not len(sites):
+        raise GenomeError(f"{reference.gtf_name} has no transcript with an intron on the FASTA's contigs")
+    sites = sites[np.unique(np.linspace(0, len(sites) - 1, SITES_CHECKED).astype(np.int64))]
+    windows = reference.genome.windows(sites.junction, sites.strand, 4)
+    known = (middle(windows, 2) != N).all(1)
+    if not known.any():
+        raise GenomeError(f"the genes of {reference.gtf_name} lie on N in {reference.fasta_name}")
+    share = has_core(windows[known], sites.kind[known]).mean()
+    # One AT-AC intron must not condemn a file of a single gene.
+    if share < (LEAST_CANONICAL if known.sum() > 20 else 0.5):
+        raise GenomeError(
+            f"only {share:.0%} of the splice sites of {reference.gtf_name} read GT or AG in {reference.fasta_name}; "
+            "are they from the same assembly, and are the gene coordinates 1-based?"
+        )
+
+
+def disagreement(contigs: Contigs, declared: dict[str, int | None]) -> str | None:
+    """Why a VCF with these `##contig` lengths cannot be of this genome, if it cannot.
+
+    The mitochondrion is left out: it has no introns, and its length differs between copies of one assembly.
+    """
+    nuclear = {name: length for name, length in declared.items() if common_name(name) != MITOCHONDRION}
+    found = {name: index for name in nuclear if (index := contigs.find(name)) >= 0}
+    if nuclear and not found:
+        return f"the VCF ({some_names(nuclear)}) and the FASTA ({some_names(contigs.names)}) have no contig in common"
+    for name, index in found.items():
+        if nuclear[name] and nuclear[name] != contigs.length[index]:
+            return (
+                f"contig {name} has {nuclear[name]} bases in the VCF's header but {contigs.length[index]} in the "
+                "FASTA; they are from different assemblies, such as GRCh37 and GRCh38"
+            )
+    return None

@@ -1,0 +1,79 @@
+"""Random access to a genome's bases, a batch of intervals at a time."""
+
+import os
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from splicevar.arrays import Array, merge_intervals
+from splicevar.errors import GenomeError
+from splicevar.genome.contigs import PADDING, Contigs
+from splicevar.genome.windows import N, cut
+
+MERGE_GAP = 2048
+"""Reading this many unwanted bases costs about as much as one more read."""
+
+
+@dataclass(frozen=True)
+class Excerpt:
+    """Stretches of a genome: the one from `starts[i]` on the axis lies from `codes[offsets[i]]`."""
+
+    codes: Array
+    starts: Array
+    offsets: Array
+
+    def locate(self, positions: Array) -> Array:
+        """Indices into `codes` for positions on the axis, which must have been fetched."""
+        stretch = np.searchsorted(self.starts, positions, "right") - 1
+        return positions + (self.offsets - self.starts)[stretch]
+
+    def windows(self, junctions: Array, strands: Array, half: int) -> Array:
+        return cut(self.codes, self.locate(junctions), strands, half)
+
+
+class Genome(ABC):
+    """Safe to read from several threads. Everything outside the contigs is N."""
+
+    contigs: Contigs
+
+    @abstractmethod
+    def read(self, start: int, into: Array) -> None:
+        """Fill `into` with the codes from `start` on the axis."""
+
+    def fetch(self, starts: Array, ends: Array, gap: int = MERGE_GAP) -> Excerpt:
+        starts, ends = merge_intervals(starts, ends, gap)
+        bounds = np.concatenate([[0], np.cumsum(ends - starts)])
+        codes = np.empty(bounds[-1], np.uint8)
+        for start, begin, end in zip(starts.tolist(), bounds[:-1].tolist(), bounds[1:].tolist(), strict=True):
+            self.read(start, codes[begin:end])
+        return Excerpt(codes, starts, bounds[:-1])
+
+    def windows(self, junctions: Array, strands: Array, half: int) -> Array:
+        return self.fetch(junctions - half, junctions + half, gap=512).windows(junctions, strands, half)
+
+
+class PreparedGenome(Genome):
+    """The whole axis in a file, one code per byte. Reads leave nothing in memory, as a mapping would."""
+
+    def __init__(self, path: Path, contigs: Contigs) -> None:
+        self.contigs = contigs
+        self._size = int(contigs.end[-1]) + PADDING
+        if path.stat().st_size != self._size:
+            raise GenomeError(f"{path} is incomplete; run 'splicevar index' again")
+        self._descriptor = os.open(path, os.O_RDONLY)
+
+    def __del__(self) -> None:
+        if hasattr(self, "_descriptor"):
+            os.close(self._descriptor)
+
+    def read(self, start: int, into: Array) -> None:
+        if start < 0 or start + len(into) > self._size:
+            into[:] = N
+            into, start = into[max(-start, 0) : max(self._size - start, 0)], max(start, 0)
+        while len(into):
+            count = os.preadv(self._descriptor, [into.data], start)
+            if not count:
+                raise GenomeError("the prepared reference was cut short while in use; run 'splicevar index' again")
+            into, start = into[count:], start + count

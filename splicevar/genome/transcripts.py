@@ -1,0 +1,186 @@
+"""From a table of transcripts' exons to genes, splice sites and internal exons."""
+
+from dataclasses import fields
+from typing import TypeVar
+
+import numpy as np
+import polars as pl
+
+from splicevar.arrays import Array
+from splicevar.errors import GenomeError
+from splicevar.genome.annotation import VERSIONED_ID, Annotation, Exons, Genes, Sites, lookup_key
+from splicevar.genome.contigs import Contigs, some_names
+from splicevar.genome.windows import ACCEPTOR, DONOR
+from splicevar.texts import Texts
+
+SHORTEST_INTRON = 15
+"""Annotations bridge frameshifts and assembly errors with shorter gaps, which no spliceosome removes."""
+
+Table = TypeVar("Table", Genes, Sites, Exons)
+
+
+def _select(exons: pl.DataFrame, wanted: list[str]) -> pl.DataFrame:
+    """Keep the transcripts, or whole genes, named by ID or symbol. `canonical` keeps only the marked ones."""
+    if "canonical" in wanted:
+        exons = exons.filter(pl.col("rank") > 0, pl.col("rank") == pl.col("rank").max().over("contig", "gene_id"))
+        if exons.is_empty():
+            raise GenomeError("the gene file marks no transcript as MANE or canonical; give a list of IDs instead")
+        wanted = [name for name in wanted if name != "canonical"]
+        if not wanted:
+            return exons
+
+    keys = [lookup_key(name) for name in wanted]
+    names = exons.select(pl.col("transcript", "gene_id", "gene").str.to_uppercase().str.replace(VERSIONED_ID, "$1"))
+    known = set(pl.concat(column.unique() for column in names.iter_columns()))
+    if unknown := [name for name, key in zip(wanted, keys, strict=True) if key not in known]:
+        raise GenomeError(f"no such gene or transcript in the reference: {some_names(unknown)}")
+    return exons.filter(names.select(pl.any_horizontal(pl.all().is_in(keys))).to_series())
+
+
+def build_annotation(exons: pl.DataFrame, contigs: Contigs, wanted: list[str] | None = None) -> Annotation:
+    """Of all transcripts, or the `wanted` ones. The result does not depend on the order of the rows."""
+    exons = _join_across_gaps(_place(_select(exons, wanted) if wanted else exons, contigs))
+    transcripts = _group_into_genes(exons)
+    genes = (
+        transcripts.group_by("locus")
+        .agg(pl.col("start").min(), pl.col("end", "strand", "coding", "gene", "gene_id").max())
+        .sort("locus")
+    )
+    names = pl.concat([genes["gene"], genes["gene_id"], transcripts["transcript"]])
+    genes = genes.with_columns(name=pl.col("locus"), id=pl.col("locus") + len(genes))
+    exons = _with_introns(exons).join(
+        transcripts.with_row_index("row").select(
+            "key", "rank", "introns", gene="locus", transcript=pl.col("row") + 2 * len(genes)
+        ),
+        on="key",
+    )
+    internal = (
+        _prefer(exons.filter("internal"), ["start", "end", "gene"], ["rank", "copies"])
+        .sort("start", "end", "gene")
+        .with_row_index("exon")
+    )
+    return Annotation(
+        _arrays(Genes, genes),
+        _arrays(Sites, _sites(exons, internal, transcripts)),
+        _arrays(Exons, internal),
+        Texts.of(names),
+    )
+
+
+def _place(exons: pl.DataFrame, contigs: Contigs) -> pl.DataFrame:
+    """Move exons onto the axis, leaving out those on contigs that the FASTA lacks."""
+    names = exons["contig"].unique().sort().to_list()
+    found = {name: index for name in names if (index := contigs.find(name)) >= 0}
+    if not found:
+        raise GenomeError(
+            f"the FASTA ({some_names(contigs.names)}) and the genes ({some_names(names)}) have no contig in common"
+        )
+    indices = list(found.values())
+    places = pl.DataFrame({"contig": list(found), "origin": contigs.start[indices], "size": contigs.length[indices]})
+    exons = exons.join(places, on="contig")
+    if len(outside := exons.filter(pl.col("end") > pl.col("size"))):
+        exon = outside.row(0, named=True)
+        raise GenomeError(
+            f"{exon['transcript']} reaches {exon['contig']}:{exon['end']}, but that contig has {exon['size']} bases "
+            "in the FASTA; are the FASTA and the genes from the same assembly?"
+        )
+    return exons.with_columns(pl.col("start", "end") + pl.col("origin"))
+
+
+def _join_across_gaps(exons: pl.DataFrame) -> pl.DataFrame:
+    """Number the transcripts in `key`, sort their exons, and keep those with an intron."""
+    identity = ["origin", "strand", "gene_id", "transcript"]
+    exons = exons.sort(*identity, "start", "end").with_columns(key=pl.struct(identity).rle_id())
+    gap = pl.col("start") - pl.col("end").cum_max().shift().over("key")
+    return (
+        exons.with_columns(piece=(gap >= SHORTEST_INTRON).fill_null(True).cum_sum())
+        .group_by("piece", maintain_order=True)
+        .agg(pl.col("end").max(), pl.exclude("end").first())
+        .filter(pl.len().over("key") > 1)
+    )
+
+
+def _group_into_genes(exons: pl.DataFrame) -> pl.DataFrame:
+    """One row per transcript. `locus` numbers each run of overlapping transcripts of one gene, by position."""
+    gene = ["strand", "gene_id"]
+    transcripts = (
+        exons.group_by("key")
+        .agg(
+            pl.col("start").min(),
+            pl.col("end", "rank").max(),
+            pl.col(*gene, "gene", "coding", "transcript").first(),
+            introns=pl.len() - 1,
+        )
+        .sort(*gene, "start", "key")
+    )
+    opens = (pl.col("start") >= pl.col("end").cum_max().shift().over(gene)).fill_null(True)
+    return (
+        transcripts.with_columns(run=opens.cum_sum())
+        .with_columns(first=pl.col("start").min().over("run"))
+        .sort("first", "run", "transcript")
+        .with_columns(locus=pl.col("run").rle_id())
+    )
+
+
+def _with_introns(exons: pl.DataFrame) -> pl.DataFrame:
+    left = pl.col("start") - pl.col("end").shift().over("key")
+    right = pl.col("start").shift(-1).over("key") - pl.col("end")
+    forward = pl.col("strand") > 0
+    return exons.select(
+        "key",
+        "start",
+        "end",
+        "strand",
+        intron_before=pl.when(forward).then(left).otherwise(right),
+        intron_after=pl.when(forward).then(right).otherwise(left),
+        internal=left.is_not_null() & right.is_not_null(),
+    ).with_columns(copies=pl.len().over("start", "end", "strand", "intron_before", "intron_after"))
+
+
+def _prefer(rows: pl.DataFrame, group: list[str], by: list[str]) -> pl.DataFrame:
+    """The row of each group that is highest in `by`; the transcript's name breaks ties."""
+    return rows.sort(*by, "transcript", descending=[True] * len(by) + [False]).unique(group, keep="first")
+
+
+def _sites(exons: pl.DataFrame, internal: pl.DataFrame, transcripts: pl.DataFrame) -> pl.DataFrame:
+    exons = exons.join(internal.select("start", "end", "gene", "exon"), on=["start", "end", "gene"], how="left")
+    uses = pl.concat(
+        exons.with_columns(
+            kind=kind,
+            junction=pl.when(pl.col("strand") == strand).then("end").otherwise("start"),
+            intron_length=pl.col(intron),
+        ).drop_nulls(intron)
+        for kind, strand, intron in ((DONOR, 1, "intron_after"), (ACCEPTOR, -1, "intron_before"))
+    )
+    site = ["junction", "gene", "kind"]
+    with_exon = _prefer(uses.filter("internal"), site, ["rank", "copies"]).select(*site, "exon")
+    sites = (
+        _prefer(uses.drop("exon"), site, ["rank", "internal", "copies"])
+        .join(uses.group_by(site).agg(used=pl.col("introns").sum()), on=site)
+        .join(with_exon, on=site, how="left")
+        .sort(site)
+    )
+    across = _weight_across(transcripts, sites["gene"].to_numpy(), sites["junction"].to_numpy())
+    return sites.with_columns(
+        usage=pl.when(pl.col("rank") > 0).then(1.0).otherwise(pl.col("used") / pl.Series(across)),
+        exon=pl.col("exon").cast(pl.Int64).fill_null(-1),
+        exon_length=pl.col("end") - pl.col("start"),
+    )
+
+
+def _weight_across(transcripts: pl.DataFrame, genes: Array, positions: Array) -> Array:
+    """The transcripts of each gene that span a position, weighted by their introns so that fragments count little."""
+
+    def before(edge: str) -> Array:
+        rows = transcripts.sort("locus", edge)
+        keys = (rows["locus"].to_numpy().astype(np.int64) << 40) + rows[edge].to_numpy()
+        total = np.concatenate([[0], np.cumsum(rows["introns"].to_numpy(), dtype=np.int64)])
+        return total[np.searchsorted(keys, (genes.astype(np.int64) << 40) + positions)]
+
+    return before("start") - before("end")
+
+
+def _arrays(table: type[Table], rows: pl.DataFrame) -> Table:
+    types = {"strand": np.int8, "kind": np.int8, "coding": bool, "usage": np.float32}
+    types |= dict.fromkeys(("start", "end", "junction"), np.int64)
+    return table(**{f.name: rows[f.name].to_numpy().astype(types.get(f.name, np.int32)) for f in fields(table)})

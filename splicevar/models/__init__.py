@@ -1,0 +1,1 @@
+"""Architectures, the weights format, and the engines that run them."""

@@ -1,0 +1,153 @@
+"""Sites that edits create or strengthen, found by a cascade: the consensus motif, then ±20 nt, then the full window."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from splicevar.arrays import Array, Columns, best_rows, expand, group_max, kernel
+from splicevar.genome.annotation import IN_USE, Annotation
+from splicevar.genome.windows import DONOR
+from splicevar.models.engine import LIMIT, SiteEngine
+from splicevar.models.motif import SPAN, best_motifs, core_at, motif_at
+from splicevar.scoring.haplotypes import Haplotypes, anchor_limits
+
+SHORTEST_EXON, LONGEST_EXON = 30, 300
+"""Of a pseudoexon."""
+
+
+@dataclass(frozen=True)
+class Cascade:
+    """What a candidate needs, in log-odds, to go on from each stage."""
+
+    motif: float = -3.0
+    motif_rise: float = 0.3
+    core: float = -6.0
+    core_rise: float = 0.2
+    partners: int = 2
+    """How many of the best motifs are tried as a pseudoexon's other end."""
+
+
+@dataclass(frozen=True)
+class Candidates(Columns):
+    """Junctions of the edited sequence, once per gene."""
+
+    edit: Array
+    gene: Array
+    strand: Array
+    kind: Array
+    x: Array
+
+
+@dataclass(frozen=True)
+class Gains(Candidates):
+    junction: Array
+    """On the axis."""
+    ref: Array
+    """Log-odds; the lowest possible where the junction lies in inserted bases."""
+    alt: Array
+    core_alt: Array
+    core_rise: Array
+    annotated: Array
+
+
+def find_gains(
+    haplotypes: Haplotypes,
+    edit: Array,
+    gene: Array,
+    annotation: Annotation,
+    engines: tuple[SiteEngine, SiteEngine],
+    cascade: Cascade,
+) -> Gains:
+    """Search around each edit on the strand of each gene that it lies in. `engines` are the full one and ±20."""
+    engine, core_engine = engines
+    found = _by_motif(haplotypes, edit, gene, annotation.genes.strand[gene], core_engine.motifs, cascade)
+    usage = _usage(haplotypes, found, annotation)
+    found, usage = found[usage < IN_USE], usage[usage < IN_USE]
+
+    core_ref, core_alt = _before_and_after(haplotypes, found, core_engine)
+    kept = (core_alt >= cascade.core) & (core_alt - core_ref >= cascade.core_rise)
+    found, core_ref, core_alt = found[kept], core_ref[kept], core_alt[kept]
+    ref, alt = (core_ref, core_alt) if engine is core_engine else _before_and_after(haplotypes, found, engine)
+    junction = haplotypes.position(found.edit, found.x)
+    return Gains(*vars(found).values(), junction, ref, alt, core_alt, core_alt - core_ref, usage[kept] >= 0)
+
+
+def best_partners(
+    haplotypes: Haplotypes, gains: Gains, room: Array, engines: tuple[SiteEngine, SiteEngine], cascade: Cascade
+) -> tuple[Array, Array, Array]:
+    """For the best site that would close a pseudoexon of at most `room` bases: its log-odds by both engines, and
+    the exon's length, which is 0 if there is none.
+    """
+    engine, core_engine = engines
+    direction = np.where(gains.kind == DONOR, -1, 1) * gains.strand
+    other = 1 - gains.kind
+    at, longest = haplotypes.origin[gains.edit] + gains.x, np.minimum(room, LONGEST_EXON)
+    search = np.stack([at, direction, gains.strand, other, np.full(len(gains), SHORTEST_EXON), longest], 1)
+    lengths = best_motifs(haplotypes.codes, search, core_engine.motifs, cascade.partners, cascade.motif)
+    row, column = np.nonzero(lengths)
+    length = lengths[row, column]
+
+    def strength(by: SiteEngine) -> Array:
+        x = gains.x[row] + direction[row] * length
+        return by.log_odds(other[row], haplotypes.windows(gains.edit[row], x, gains.strand[row], by.half))
+
+    core = strength(core_engine)
+    full = core if engine is core_engine else strength(engine)
+    best = best_rows(row, full + core, len(gains))
+    return np.append(full, -LIMIT)[best], np.append(core, -LIMIT)[best], np.append(length, 0)[best]
+
+
+def _by_motif(
+    haplotypes: Haplotypes, edit: Array, gene: Array, strands: Array, motifs: Array, cascade: Cascade
+) -> Candidates:
+    edits, reference = haplotypes.edits[edit], haplotypes.reference
+    inserted = edits.inserted.lengths
+    places = haplotypes.origin[edit], reference.locate(edits.start), reference.locate(edits.end) - inserted
+    table = np.stack([*places, *anchor_limits(edits), inserted, strands], 1)
+    row, kind, x = _scan(haplotypes.codes, reference.codes, table, motifs, cascade.motif, cascade.motif_rise)
+    return Candidates(edit[row], gene[row], strands[row], kind, x)
+
+
+def _usage(haplotypes: Haplotypes, found: Candidates, annotation: Annotation) -> Array:
+    """That of the annotated site which each candidate is, or -1. A site of an overlapping gene counts too."""
+    row, junction, _ = haplotypes.before_edit(found.edit, found.x)
+    which, site = expand(*annotation.sites_between(junction - 1, junction + 1))
+    row, sites = row[which], annotation.sites[site]
+    same = (sites.kind == found.kind[row]) & (sites.strand == found.strand[row])
+    return group_max(row[same], sites.usage[same], len(found), -1)
+
+
+def _before_and_after(haplotypes: Haplotypes, found: Candidates, engine: SiteEngine) -> tuple[Array, Array]:
+    row, junction, _ = haplotypes.before_edit(found.edit, found.x)
+    alts = haplotypes.windows(found.edit, found.x, found.strand, engine.half)
+    refs = haplotypes.reference.windows(junction, found.strand[row], engine.half)
+    alt, before = engine.compare(found.kind, alts, refs, row)
+    return group_max(row, before, len(found), -LIMIT), alt
+
+
+@kernel
+def _scan(
+    edited: Array, reference: Array, table: Array, motifs: Array, least: float, least_rise: float
+) -> tuple[Array, Array, Array]:
+    """Every (row, kind, x) whose motif reads the edit, is good enough, and is better than it was."""
+    most = (table[:, 5].sum() + len(table) * (SPAN[:, 1] - SPAN[:, 0] + 2).sum()) + 1
+    rows, kinds, xs = np.empty(most, np.int64), np.empty(most, np.int64), np.empty(most, np.int64)
+    count = 0
+    for row in range(len(table)):
+        origin, left, right, last_left = table[row, 0], table[row, 1], table[row, 2], table[row, 3]
+        first_right, inserted, strand = table[row, 4], table[row, 5], table[row, 6]
+        for kind in range(2):
+            first, last = (SPAN[kind, 0], SPAN[kind, 1]) if strand > 0 else (-SPAN[kind, 1], -SPAN[kind, 0])
+            for x in range(1 - last, inserted - first):
+                if not core_at(edited, origin + x, strand, kind):
+                    continue
+                score = motif_at(edited, origin + x, strand, kind, motifs)
+                if score < least:
+                    continue
+                new = True
+                for valid, junction in ((x <= last_left, left + x), (x >= first_right, right + x)):
+                    if valid and core_at(reference, junction, strand, kind):
+                        new &= score - motif_at(reference, junction, strand, kind, motifs) >= least_rise
+                rows[count], kinds[count], xs[count] = row, kind, x
+                count += new
+    return rows[:count], kinds[:count], xs[:count]

@@ -1,0 +1,77 @@
+"""The sequence around each edit before and after it, and how junctions correspond between the two.
+
+A junction of the edited sequence is given as its distance `x` from the edit's start. It can correspond to a
+junction of the reference in two ways: anchored on the left, it kept its distance from what lies left of the edit;
+anchored on the right, from what lies right of it. Both hold only where the edit, in some placement, touches it.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from splicevar.arrays import Array
+from splicevar.genome.sequence import Excerpt, Genome
+from splicevar.genome.windows import cut
+from splicevar.scoring.alleles import Edits
+from splicevar.texts import Texts, beside
+
+
+@dataclass(frozen=True)
+class Haplotypes:
+    edits: Edits
+    reference: Excerpt
+    codes: Array
+    origin: Array
+    """Where each edit starts in `codes`."""
+
+    @classmethod
+    def of(cls, edits: Edits, genome: Genome, flank: int) -> "Haplotypes":
+        reach = edits.shift + np.minimum(edits.inserted.lengths, edits.end - edits.start) + flank
+        apart = edits.end - edits.start > reach
+        reference = genome.fetch(
+            np.append(edits.start - flank, (edits.end - reach)[apart]),
+            np.append(np.where(apart, edits.start, edits.end) + reach, (edits.end + reach)[apart]),
+        )
+        left, right = reference.locate(edits.start), reference.locate(edits.end)
+        pieces = [
+            Texts(reference.codes, left - flank, left),
+            edits.inserted,
+            Texts(reference.codes, right, right + edits.shift + flank),
+        ]
+        edited = beside(pieces)
+        return cls(edits, reference, edited.data, edited.start + flank)
+
+    def windows(self, edit: Array, x: Array, strands: Array, half: int) -> Array:
+        return cut(self.codes, self.origin[edit] + x, strands, half)
+
+    def after_edit(self, edit: Array, junctions: Array) -> tuple[Array, Array, Array]:
+        """Where junctions of the reference went, as (row, x, anchored left). A deleted one has no row."""
+        edits = self.edits[edit]
+        left = junctions - edits.start
+        right = junctions - edits.end + edits.inserted.lengths
+        return _anchored(edits, left, right, left, right)
+
+    def before_edit(self, edit: Array, x: Array) -> tuple[Array, Array, Array]:
+        """Where junctions of the edited sequence came from, as (row, junction, anchored left)."""
+        edits = self.edits[edit]
+        return _anchored(edits, x, x, edits.start + x, edits.end + x - edits.inserted.lengths)
+
+    def position(self, edit: Array, x: Array) -> Array:
+        """A junction on the axis for each `x`; the edit's end for one inside inserted bases."""
+        edits = self.edits[edit]
+        inserted = edits.inserted.lengths
+        return np.where(x < inserted, np.minimum(edits.start + x, edits.end), edits.end + x - inserted)
+
+
+def anchor_limits(edits: Edits) -> tuple[Array, Array]:
+    """The last `x` that can be anchored on the left, and the first that can be anchored on the right."""
+    replaced = np.minimum(edits.inserted.lengths, edits.end - edits.start)
+    return replaced + edits.shift, edits.inserted.lengths - replaced
+
+
+def _anchored(edits: Edits, x_left: Array, x_right: Array, left: Array, right: Array) -> tuple[Array, Array, Array]:
+    last_left, first_right = anchor_limits(edits)
+    from_left = x_left <= last_left
+    from_right = (x_right >= first_right) & ~(from_left & (left == right))
+    row, side = np.nonzero(np.stack([from_left, from_right], 1))
+    return row, np.where(side, right[row], left[row]), side == 0

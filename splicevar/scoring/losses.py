@@ -1,0 +1,99 @@
+"""What edits do to the annotated sites whose windows hold them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from splicevar.arrays import Array, Columns, best_rows, expand
+from splicevar.genome.reference import Reference
+from splicevar.genome.windows import DONOR, GAP_MARGIN, N, core_columns, has_core, middle
+from splicevar.models.engine import LIMIT, SiteEngine
+from splicevar.scoring.alleles import Edits
+from splicevar.scoring.haplotypes import Haplotypes
+
+
+@dataclass(frozen=True)
+class SiteEffects(Columns):
+    """One row per edit and annotated site, sorted by both."""
+
+    edit: Array
+    site: Array
+    ref: Array
+    """Log-odds; `alt` is the lowest possible for a deleted site."""
+    alt: Array
+    core_drop: Array
+    """The drop in log-odds by the ±20 model."""
+    offset: Array
+    """From the junction to the nearest changed base, along the transcript; never 0."""
+    broken: Array
+    """The site is deleted, or its GT or AG is."""
+    in_gap: Array
+
+    @property
+    def drop(self) -> Array:
+        return self.ref - self.alt
+
+
+def sites_in_reach(edits: Edits, reference: Reference, half: int) -> tuple[Array, Array]:
+    return reference.annotation.sites_between(edits.start - half, edits.end + edits.shift + half)
+
+
+def site_effects(
+    haplotypes: Haplotypes, reference: Reference, engine: SiteEngine, core_engine: SiteEngine
+) -> SiteEffects:
+    edit, site = expand(*sites_in_reach(haplotypes.edits, reference, engine.half))
+    distinct, which = np.unique(site, return_inverse=True)
+    sites = reference.annotation.sites[distinct]
+    refs = reference.genome.windows(sites.junction, sites.strand, engine.half)
+
+    row, x, from_left = haplotypes.after_edit(edit, sites.junction[which])
+    parents = which[row]
+    alts = haplotypes.windows(edit[row], x, sites.strand[parents], engine.half)
+    ref, placed = engine.compare(sites.kind, refs, alts, parents)
+    core_ref, core_placed = ref, placed
+    if core_engine is not engine:
+        core_ref, core_placed = core_engine.compare(
+            sites.kind, middle(refs, core_engine.half), middle(alts, core_engine.half), parents
+        )
+
+    kinds = sites.kind[parents]
+    columns = core_columns(kinds, engine.half)
+    intact = has_core(alts, kinds) | (np.take_along_axis(alts, columns, 1) == refs[parents[:, None], columns]).all(1)
+    # Of a junction's two possible places the better one counts. Row -1, appended, is a deleted site.
+    best = best_rows(row, placed + 2 * LIMIT * intact, len(edit))
+    # An indel in a repeat counts from where the sequence, read outward from the junction, first differs.
+    edits, junctions, kept_left = haplotypes.edits[edit], sites.junction[which], np.append(from_left, False)[best]
+    slide = edits.shift * kept_left
+    right, left = edits.start + slide - junctions, junctions - edits.end - slide
+    right[~kept_left & (left >= 0)] = -1
+    return SiteEffects(
+        edit,
+        site,
+        ref[which],
+        np.append(placed, -LIMIT)[best],
+        core_ref[which] - np.append(core_placed, -LIMIT)[best],
+        junction_offsets(right, left, sites.kind[which], sites.strand[which]),
+        ~np.append(intact, False)[best],
+        (middle(refs, GAP_MARGIN) == N).any(1)[which],
+    )
+
+
+def junction_offsets(right: Array, left: Array, kinds: Array, strands: Array) -> Array:
+    """Offsets for changes that lie `right` bases right of a junction, or else `left` bases left of it, or across it."""
+    across = np.where(kinds == DONOR, 1, -1)
+    return np.select([right >= 0, left >= 0], [(right + 1) * strands, -(left + 1) * strands], across)
+
+
+def strength_after(
+    effects: SiteEffects, edit: Array, site: Array, reference: Reference, engine: SiteEngine
+) -> tuple[Array, Array]:
+    """Any sites' log-odds before and after any edits. Those out of an edit's reach are as in the reference."""
+    keys, wanted = np.append(effects.edit << 32 | effects.site, -1), edit << 32 | site
+    row = np.searchsorted(keys[:-1], wanted)
+    ref, alt = np.append(effects.ref, 0)[row], np.append(effects.alt, 0)[row]
+    untouched = keys[row] != wanted
+    distinct, which = np.unique(site[untouched], return_inverse=True)
+    sites = reference.annotation.sites[distinct]
+    windows = reference.genome.windows(sites.junction, sites.strand, engine.half)
+    ref[untouched] = alt[untouched] = engine.log_odds(sites.kind, windows)[which]
+    return ref, alt

@@ -1,0 +1,51 @@
+"""Everything in a weights folder that scoring at one window needs."""
+
+import hashlib
+from dataclasses import dataclass
+from pathlib import Path
+
+from splicevar.errors import ModelError
+from splicevar.models.engine import SiteEngine, load_engine
+from splicevar.models.exon_model import ExonModel
+from splicevar.models.weights import EXONS_FILE, Weights, score_file, shipped_folder, sites_file
+from splicevar.scoring.score import ScoreModel
+
+WINDOWS = (20, 199)
+CORE_WINDOW = 20
+
+
+@dataclass(frozen=True)
+class Models:
+    sites: SiteEngine
+    core: SiteEngine
+    """The ±20 models, which screen new sites; the same object as `sites` at that window."""
+    exons: ExonModel
+    score: ScoreModel
+    digest: str
+    borrowed: list[str]
+    """Files that the folder lacks, taken from the shipped weights."""
+
+    @classmethod
+    def load(cls, folder: Path | None = None, window: int = 199, device: str = "auto") -> "Models":
+        folder = folder or shipped_folder()
+        if not (folder / sites_file(window)).is_file():
+            found = ", ".join(sorted(path.name for path in folder.glob("sites-*.safetensors"))) or "no site models"
+            raise ModelError(f"{folder} has no {sites_file(window)}, which --window {window} needs; it has {found}")
+        names = [sites_file(window), sites_file(CORE_WINDOW), EXONS_FILE, score_file(window)]
+        borrowed = [name for name in names if not (folder / name).exists()]
+        sites, core, exons, score = paths = [
+            (shipped_folder() if name in borrowed else folder) / name for name in names
+        ]
+
+        def engine(path: Path, half: int) -> SiteEngine:
+            weights = Weights.load(path)
+            if weights.record.get("window") != half or "motifs" not in weights.arrays:
+                raise ModelError(
+                    f"{path} holds a model for ±{weights.record.get('window')} nt, not a site model for ±{half}"
+                )
+            return load_engine(weights, device)
+
+        full = engine(sites, window)
+        digest = hashlib.sha256(b"".join(path.read_bytes() for path in dict.fromkeys(paths))).hexdigest()[:16]
+        screen = full if window == CORE_WINDOW else engine(core, CORE_WINDOW)
+        return cls(full, screen, ExonModel(Weights.load(exons)), ScoreModel.load(score), digest, borrowed)

@@ -1,0 +1,169 @@
+"""From all that was found out about edits to what is reported: values per allele, and entries per allele and gene."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from splicevar.arrays import Array, Columns, best_rows, group_max, sigmoid
+from splicevar.genome.annotation import Annotation
+from splicevar.genome.windows import ACCEPTOR, DONOR, GAP_MARGIN
+from splicevar.models.exon_model import CLASSES
+from splicevar.scoring.alleles import RefChecks, Skip
+from splicevar.scoring.events import Assessment
+from splicevar.scoring.losses import junction_offsets
+from splicevar.scoring.score import BROKEN, HARMFUL, LOWEST, ScoreModel
+
+CONSEQUENCES = (
+    "splice_donor_loss",
+    "splice_acceptor_loss",
+    "splice_donor_gain",
+    "splice_acceptor_gain",
+    "splice_donor_gain_pseudoexon",
+    "splice_acceptor_gain_pseudoexon",
+    "splice_region_variant",
+    "intron_variant",
+    "exon_variant",
+)
+LOSS, GAIN, PSEUDOEXON, REGION, INTRON, EXON = 0, 2, 4, 6, 7, 8
+"""Indices into `CONSEQUENCES`; add the site's kind to the first three."""
+NOTABLE_RISE = 0.2
+"""A new site whose probability rises this much gets an entry, whatever its score."""
+
+
+@dataclass(frozen=True)
+class Entries(Columns):
+    """Sites worth reporting: per allele and gene, the most affected donor and acceptor, and a notable gain."""
+
+    allele: Array
+    gene: Array
+    transcript: Array
+    """A row of the annotation's names, or -1."""
+    consequence: Array
+    gene_score: Array
+    score: Array
+    kind: Array
+    junction: Array
+    offset: Array
+    ref: Array
+    """Log-odds."""
+    alt: Array
+    exon_class: Array
+    """An index into `CLASSES`, or -1; `classes` has the probabilities."""
+    classes: Array
+    usage: Array
+    length_change: Array
+
+
+@dataclass(frozen=True)
+class Scores:
+    """One element per allele. NaN, and -1 in `exon`, mean not assessed."""
+
+    score: Array
+    donor: Array
+    acceptor: Array
+    gain: Array
+    exon: Array
+    skip: Array
+    entries: Entries
+    """In no particular order."""
+    checks: RefChecks
+
+
+def collect(
+    parts: Iterable[Assessment], skip: Array, checks: RefChecks, annotation: Annotation, model: ScoreModel
+) -> Scores:
+    score, donor, acceptor, gain = np.full((4, len(skip)), np.nan)
+    exon, skip, entries = np.full(len(skip), -1), skip.copy(), []
+    for part in parts:
+        count = len(part.edits)
+        losses, gains = _loss_entries(part, annotation, model), _gain_entries(part, annotation, model)
+        found = Entries.concatenate([losses, gains])
+        best = np.fmax(group_max(found.allele, found.score, count), np.where(part.in_gene, LOWEST, np.nan))
+        in_gap = _hidden_by_gap(part) & ~(best >= BROKEN)
+        skip[part.edits.allele[in_gap]] = Skip.gap
+        alleles = part.edits.allele[~in_gap]
+        score[alleles] = best[~in_gap]
+
+        delta = np.append(sigmoid(losses.ref) - sigmoid(losses.alt), np.nan)
+        for kind, column in ((DONOR, donor), (ACCEPTOR, acceptor)):
+            rows = np.append(np.flatnonzero(losses.kind == kind), -1)
+            column[alleles] = delta[rows[best_rows(losses.allele[rows[:-1]], _affected(losses)[rows[:-1]], count)]][
+                ~in_gap
+            ]
+        exon[alleles] = np.append(losses.exon_class, -1)[best_rows(losses.allele, _affected(losses), count)][~in_gap]
+        rise = np.where(part.gains.annotated, 0, sigmoid(gains.alt) - sigmoid(gains.ref)).clip(0)
+        gain[alleles] = np.where(part.in_gene, group_max(gains.allele, rise, count, 0), np.nan)[~in_gap]
+
+        shown = _worth_showing(found, len(losses))
+        shown = shown[~in_gap[shown.allele]]
+        entries.append(replace(shown, allele=part.edits.allele[shown.allele]))
+    return Scores(score, donor, acceptor, gain, exon, skip, Entries.concatenate(entries), checks)
+
+
+def _affected(entries: Entries) -> Array:
+    """Ranks annotated sites by their change in log-odds. No harmless change, however large, hides a harmful one."""
+    return np.asarray(abs(entries.ref - entries.alt) + 1000 * (entries.score >= HARMFUL))
+
+
+def _hidden_by_gap(part: Assessment) -> Array:
+    """Edits whose score would be falsely reassuring, because what they most likely affect could not be scored."""
+    effects, count = part.effects, len(part.edits)
+    scored = np.bincount(effects.edit[~effects.in_gap], minlength=count) > 0
+    unscored = np.bincount(effects.edit[effects.in_gap], minlength=count) > 0
+    close = np.bincount(effects.edit[effects.in_gap & (abs(effects.offset) <= GAP_MARGIN)], minlength=count) > 0
+    return np.asarray(close | (~scored & (unscored | (part.in_gene & part.beside_gap))))
+
+
+def _loss_entries(part: Assessment, annotation: Annotation, model: ScoreModel) -> Entries:
+    """Here and below, `allele` is still the row of the edit."""
+    effects, sites = part.effects, annotation.sites[part.effects.site]
+    score = model.score("loss", part.events["loss"].features)
+    into_intron = effects.offset * np.where(sites.kind == DONOR, 1, -1)
+    exonic = np.where(into_intron < 0, -into_intron <= sites.exon_length, into_intron > sites.intron_length)
+    # The Sequence Ontology's splice region is 3 nt of exon and 8 of intron.
+    consequence = np.select(
+        [score >= HARMFUL, (into_intron >= -3) & (into_intron <= 8), exonic], [LOSS + sites.kind, REGION, EXON], INTRON
+    )
+    entries = Entries(
+        effects.edit, sites.gene, sites.transcript, consequence, score, score, sites.kind, sites.junction,
+        effects.offset, effects.ref, effects.alt, part.exon_calls, part.exon_classes, sites.usage, np.full(len(effects), np.nan),
+    )  # fmt: skip
+    return entries[~effects.in_gap]
+
+
+def _gain_entries(part: Assessment, annotation: Annotation, model: ScoreModel) -> Entries:
+    """Each new site, as the event that scores it highest."""
+    gains, count = part.gains, len(part.gains)
+    score, consequence = np.full(count, LOWEST), GAIN + gains.kind
+    transcript, length_change = np.full(count, -1), np.full(count, np.nan)
+    for name, first in (("shift", GAIN), ("pseudoexon", PSEUDOEXON)):
+        events = part.events[name]
+        scores = model.score(name, events.features)
+        better = scores > score[events.row]
+        row, site = events.row[better], events.site[better]
+        score[row], consequence[row], length_change[row] = (
+            scores[better],
+            first + gains.kind[row],
+            events.length_change[better],
+        )
+        transcript[row] = np.where(site < 0, -1, annotation.sites.transcript[site])
+    inserted = part.edits.inserted.lengths[gains.edit]
+    offset = junction_offsets(-gains.x, gains.x - inserted, gains.kind, gains.strand)
+    return Entries(
+        gains.edit, gains.gene, transcript, consequence, score, score, gains.kind, gains.junction,
+        offset, gains.ref, gains.alt, np.full(count, -1), np.full((count, len(CLASSES)), np.nan), np.full(count, np.nan), length_change,
+    )  # fmt: skip
+
+
+def _worth_showing(entries: Entries, losses: int) -> Entries:
+    """The first `losses` entries are of annotated sites."""
+    pairs, pair = np.unique(entries.allele << 32 | entries.gene, return_inverse=True)
+    is_gain = np.arange(len(entries)) >= losses
+    notable = (entries.score >= HARMFUL) | (sigmoid(entries.alt) - sigmoid(entries.ref) >= NOTABLE_RISE)
+    rank = np.where(is_gain, entries.score + notable, _affected(entries))
+    rows = best_rows(3 * pair + np.where(is_gain, 2, entries.kind), rank, 3 * len(pairs))
+    rows = rows[rows >= 0]
+    return replace(entries, gene_score=group_max(pair, entries.score, len(pairs))[pair])[
+        rows[notable[rows] | ~is_gain[rows]]
+    ]

@@ -1,0 +1,87 @@
+"""Counts of what a run did, and the warnings and refusals that follow from them."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from splicevar.errors import GenomeError
+from splicevar.genome.contigs import some_names
+from splicevar.scoring.alleles import Skip
+from splicevar.scoring.results import Scores
+from splicevar.vcf.records import Records
+
+HIGH = 0.5
+WRONG_ASSEMBLY = 0.4
+"""The share of REF mismatches that stops a run. The wrong assembly gives 75%, and the rest match by chance."""
+LEAST_MISMATCHES = 6
+
+
+@dataclass
+class Summary:
+    counts: Counter[str] = field(default_factory=Counter)
+    skipped: Counter[str] = field(default_factory=Counter)
+    unknown_contigs: dict[str, None] = field(default_factory=dict)
+    seconds: float = 0
+
+    @classmethod
+    def of(cls, records: Records, scores: Scores) -> "Summary":
+        counts = {
+            "records": len(records),
+            "alleles": len(scores.score),
+            "scored": int((scores.score >= 0).sum()),
+            "high": int((scores.score > HIGH).sum()),
+            **vars(scores.checks),
+        }
+        skipped = {reason.name: count for reason in Skip if reason and (count := int((scores.skip == reason).sum()))}
+        unknown = np.unique(records.contig[records.owners()[scores.skip == Skip.unknown_contig]])
+        return cls(Counter(counts), Counter(skipped), dict.fromkeys(records.contig_names[i] for i in unknown[:10]))
+
+    def add(self, batch: "Summary") -> None:
+        self.counts.update(batch.counts)
+        self.skipped.update(batch.skipped)
+        if len(self.unknown_contigs) < 10:
+            self.unknown_contigs |= batch.unknown_contigs
+        # A large batch is judged alone too, so that a file that changes assembly halfway is caught.
+        for counts in (self.counts, batch.counts) if batch.counts["checked"] >= 200 else (self.counts,):
+            check_assembly(counts["mismatched"], counts["checked"])
+
+    def warnings(self) -> list[str]:
+        found = []
+        if count := self.skipped[Skip.unknown_contig.name]:
+            found.append(f"{count:,} alleles are on contigs that the FASTA lacks ({some_names(self.unknown_contigs)})")
+        if count := self.counts["mismatched"]:
+            found.append(
+                f"REF differs from the FASTA in {count:,} of {self.counts['checked']:,} alleles checked; is the assembly right?"
+            )
+        return found
+
+    def why_nothing_scored(self) -> str | None:
+        if self.counts["scored"]:
+            return None
+        if not self.counts["records"]:
+            return "the input has no records"
+        return (
+            "every allele was skipped or lies outside multi-exon genes"
+            if self.skipped
+            else "no allele lies in or near a multi-exon gene"
+        )
+
+    def as_dict(self) -> dict[str, Any]:
+        return {
+            **{name: self.counts[name] for name in ("records", "alleles", "scored")},
+            f"above_{HIGH}": self.counts["high"],
+            "skipped": dict(self.skipped),
+            "nothing_scored_because": self.why_nothing_scored(),
+            "warnings": self.warnings(),
+            "seconds": round(self.seconds, 2),
+        }
+
+
+def check_assembly(mismatched: int, checked: int) -> None:
+    if mismatched >= LEAST_MISMATCHES and mismatched > WRONG_ASSEMBLY * checked:
+        raise GenomeError(
+            f"REF does not match the FASTA in {mismatched:,} of {checked:,} alleles ({mismatched / checked:.0%}); "
+            "the variants are probably from another assembly, such as GRCh37 against GRCh38"
+        )

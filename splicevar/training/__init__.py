@@ -1,0 +1,1 @@
+"""Data sets, fitting and metrics."""

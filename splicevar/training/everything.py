@@ -1,0 +1,44 @@
+"""A complete weights folder."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from splicevar.genome.registry import ReferenceChoice
+from splicevar.models.weights import copy_shipped, score_file
+from splicevar.scoring.models import WINDOWS
+from splicevar.training.exon_data import labelled_exons
+from splicevar.training.exons import ExonRecipe, train_exons
+from splicevar.training.labelled import read_sets
+from splicevar.training.score_data import train_score
+from splicevar.training.sites import SiteRecipe, train_sites
+
+
+def train_everything(
+    choice: ReferenceChoice,
+    command: str,
+    *,
+    output: Path,
+    exon_labels: Path | None,
+    variants: tuple[Path, ...],
+    label: str | None,
+    held_out: tuple[str, ...] | None,
+    examples: int | None,
+    epochs: int,
+    seed: int,
+    quiet: bool,
+) -> Iterator[tuple[str, dict[str, float]]]:
+    """Yield each model's name and metrics as it is finished. Without `variants` the score keeps its shipped form."""
+    reference, sets = read_sets(variants, choice, label) if variants else (choice.open(), [])
+    labelled_exons(reference, exon_labels)  # A bad table fails now, not after the long part.
+    for window in WINDOWS:
+        recipe = SiteRecipe(window, examples=examples, seed=seed)
+        yield f"sites ±{window}", train_sites(reference, recipe, held_out, output, command, quiet)
+    yield (
+        "exons",
+        train_exons(reference, exon_labels, ExonRecipe(epochs=epochs, seed=seed), held_out, output, command, quiet),
+    )
+    for window in WINDOWS:
+        if sets:
+            yield f"score ±{window}", train_score(reference, sets, output, window, command)
+        else:
+            copy_shipped(score_file(window), output)

@@ -1,0 +1,113 @@
+"""Fit SPLICEVAR_SCORE to labelled variants."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from splicevar.arrays import Array, group_max, sigmoid
+from splicevar.scoring.score import EVENTS, ScoreModel
+
+KNOTS: dict[str, dict[str, tuple[float, ...]]] = {
+    "loss": {"drop": (-8, -1, 0, 0.5, 1, 2, 4, 8, 30)},
+    "shift": {"margin": (-10, -6, -3, 0, 3, 10)},
+    "pseudoexon": {"alt": (-8, -4, 0, 4, 8)},
+}
+"""Each curve can only rise from one knot to the next, so one with falling knots falls as its feature grows."""
+SMOOTHING = 3.0
+"""The penalty on a curve's bends, in units of one variant's log-likelihood."""
+SHRINKAGE = 0.3
+SOFTNESS = 0.3
+"""While fitting, the worst event is a soft maximum at this temperature, so that runners-up get a gradient."""
+BACKGROUND = -4.0
+"""The log-odds of an allele with no event, while fitting: labelled sets hold effects that no feature here explains."""
+CAUTION = 1.0
+"""The fit gives log-likelihood ratios. This is taken off, as most variants that users score are harmless."""
+
+
+@dataclass(frozen=True)
+class Examples:
+    """The events of labelled alleles."""
+
+    labels: Array
+    sets: Array
+    owners: dict[str, Array]
+    """Per kind of event, the allele of each."""
+    features: dict[str, dict[str, Array]]
+
+    def scores(self, model: ScoreModel) -> Array:
+        scores = np.concatenate([model.score(event, self.features[event]) for event in EVENTS])
+        return group_max(np.concatenate([self.owners[event] for event in EVENTS]), scores, len(self.labels), 0)
+
+
+def fit_score(examples: Examples, used: Array) -> ScoreModel:
+    """On the alleles where `used`. Every set counts as much, and has an intercept of its own for its share of positives."""
+    from scipy.optimize import minimize
+
+    labels, sets = examples.labels[used], examples.sets[used]
+    negatives, positives = (np.bincount(sets, labels == label) + 1 for label in (0, 1))
+    rarer = np.minimum(negatives, positives)
+    weights, prevalence = (rarer.mean() / rarer)[sets], np.log(positives / negatives)[sets]
+
+    kept = [used[examples.owners[event]] for event in EVENTS]
+    owner = (np.cumsum(used) - 1)[
+        np.concatenate([examples.owners[event][rows] for event, rows in zip(EVENTS, kept, strict=True)])
+    ]
+    designs = [_ramps(event, examples.features[event])[rows] for event, rows in zip(EVENTS, kept, strict=True)]
+    splits = np.cumsum([design.shape[1] for design in designs])
+    penalty = _penalty(len(rarer))
+
+    def loss(parameters: Array) -> tuple[float, Array]:
+        *rises, intercepts = np.split(parameters, splits)
+        events = np.concatenate([design @ rise for design, rise in zip(designs, rises, strict=True)])
+        top = group_max(owner, events, len(labels), BACKGROUND).clip(BACKGROUND)
+        shares = np.exp((events - top[owner]) / SOFTNESS)
+        totals = np.bincount(owner, shares, len(labels)) + np.exp((BACKGROUND - top) / SOFTNESS)
+        log_odds = top + SOFTNESS * np.log(totals) + prevalence + intercepts[sets]
+        errors = weights * (sigmoid(log_odds) - labels)
+        pulls = np.split((errors / totals)[owner] * shares, np.cumsum([len(design) for design in designs])[:-1])
+        gradient = np.concatenate(
+            [*(pull @ design for pull, design in zip(pulls, designs, strict=True)), np.bincount(sets, errors)]
+        )
+        value = weights @ (np.logaddexp(0, log_odds) - labels * log_odds)
+        return value + parameters @ penalty @ parameters / 2, gradient + penalty @ parameters
+
+    free = np.concatenate([*(np.arange(design.shape[1]) == 0 for design in designs), np.ones(len(rarer), bool)])
+    start = np.concatenate(
+        [*([-1 - 0.15 * design.shape[1]] + [0.3] * (design.shape[1] - 1) for design in designs), np.zeros(len(rarer))]
+    )
+    bounds = [(None if is_free else 0, None) for is_free in free]
+    fitted = minimize(loss, start, jac=True, method="L-BFGS-B", bounds=bounds, options={"ftol": 1e-7, "maxcor": 40}).x
+    return ScoreModel(
+        {event: _curves(event, rises) for event, rises in zip(EVENTS, np.split(fitted, splits), strict=False)}, {}
+    )
+
+
+def _ramps(event: str, features: dict[str, Array]) -> Array:
+    """A column of ones, then for each stretch between two knots how much of it each event has climbed."""
+    columns = [np.ones((len(features["alt"]), 1))]
+    for name, knots in KNOTS[event].items():
+        columns.append(((features[name].astype(float)[:, None] - knots[:-1]) / np.diff(knots)).clip(0, 1))
+    return np.hstack(columns)
+
+
+def _penalty(sets: int) -> Array:
+    """The matrix of a quadratic penalty on the rises, and on differences between neighbouring ones."""
+    from scipy.linalg import block_diag
+
+    blocks = []
+    for event in EVENTS:
+        blocks.append(np.zeros((1, 1)))
+        for knots in KNOTS[event].values():
+            bends = np.diff(np.eye(len(knots) - 1), axis=0)
+            blocks.append(SMOOTHING * bends.T @ bends + SHRINKAGE * np.eye(len(knots) - 1))
+    return np.asarray(block_diag(*blocks, np.eye(sets)))
+
+
+def _curves(event: str, parameters: Array) -> dict[str, Any]:
+    curves, at = {}, 1
+    for name, knots in KNOTS[event].items():
+        heights = np.cumsum([0, *parameters[at : at + len(knots) - 1]])
+        curves[name] = sorted([knot, round(height, 3)] for knot, height in zip(knots, heights.tolist(), strict=True))
+        at += len(knots) - 1
+    return {"bias": round(float(parameters[0]) - CAUTION, 3), "curves": curves}

@@ -1,0 +1,93 @@
+"""The events of labelled variants, and the score's accuracy on them out of fold."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from splicevar.arrays import Array, group_max
+from splicevar.errors import ModelError
+from splicevar.genome.reference import Reference
+from splicevar.models.weights import copy_shipped, score_file, sites_file
+from splicevar.scoring.alleles import to_edits
+from splicevar.scoring.models import Models
+from splicevar.scoring.score import EVENTS, ScoreModel
+from splicevar.scoring.scorer import Scorer
+from splicevar.training.folds import balanced_folds
+from splicevar.training.labelled import Labelled
+from splicevar.training.metrics import Ranking
+from splicevar.training.score import Examples, fit_score
+
+FOLDS = 5
+
+
+def examples_of(scorer: Scorer, sets: list[Labelled]) -> Examples:
+    owners: dict[str, list[Array]] = {event: [] for event in EVENTS}
+    features: dict[str, list[dict[str, Array]]] = {event: [] for event in EVENTS}
+    first = 0
+    for each in sets:
+        for part in scorer.assess(to_edits(each.alleles, scorer.reference, scorer.models.sites.half)[0]):
+            for event, found in part.events.items():
+                edit = (part.effects if event == "loss" else part.gains).edit[found.row]
+                usable = ~part.effects.in_gap if event == "loss" else np.ones(len(edit), bool)
+                owners[event].append(first + part.edits.allele[edit[usable]])
+                features[event].append({name: column[usable] for name, column in found.features.items()})
+        first += len(each.labels)
+    return Examples(
+        np.concatenate([each.labels for each in sets]),
+        np.repeat(np.arange(len(sets)), [len(each.labels) for each in sets]),
+        {event: np.concatenate(parts) for event, parts in owners.items()},
+        {
+            event: {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+            for event, parts in features.items()
+        },
+    )
+
+
+def plain_drop(examples: Examples) -> Array:
+    """The baseline that nothing was fitted for: the largest drop in log-odds at an annotated site, or NaN."""
+    return group_max(examples.owners["loss"], examples.features["loss"]["drop"], len(examples.labels))
+
+
+def out_of_fold(examples: Examples, sets: list[Labelled]) -> Array:
+    """Each allele's score by a model that saw no variant of its chromosome, in any set."""
+    contig = np.concatenate([each.alleles.contig for each in sets]) + 1
+    sizes = np.bincount(contig, 1 / np.bincount(examples.sets)[examples.sets])
+    if (count := min(FOLDS, np.count_nonzero(sizes))) < 2:
+        raise ModelError("scoring out of fold needs variants on at least two contigs")
+    fold = balanced_folds(sizes, count)[contig]
+    return np.choose(fold, [examples.scores(fit_score(examples, fold != k)) for k in range(count)])
+
+
+def train_score(
+    reference: Reference, sets: list[Labelled], folder: Path, window: int, command: str
+) -> dict[str, float]:
+    """Write the score model, unless it ranks variants near exons worse than the plain drop does.
+
+    A folder without site models gets the shipped ones, since a score holds only for the models it was fitted on.
+    """
+    has_sites = (folder / sites_file(window)).exists()
+    scorer = Scorer(reference, Models.load(folder if has_sites else None, window))
+    examples = examples_of(scorer, sets)
+    model, drop = fit_score(examples, np.ones(len(examples.labels), bool)), plain_drop(examples)
+    one_contig = len({contig for each in sets for contig in each.alleles.contig.tolist()}) == 1
+    scores, kind = (examples.scores(model), "in_sample") if one_contig else (out_of_fold(examples, sets), "out_of_fold")
+    metrics, advantage = {}, []
+    for index, each in enumerate(sets):
+        own = examples.sets == index
+        near = own & ~np.isnan(drop)
+        fitted, plain = (Ranking(examples.labels[near], values[near]).areas()[0] for values in (scores, drop))
+        metrics[f"{each.name}_ap_{kind}"] = Ranking(each.labels, scores[own]).areas()[0]
+        metrics |= {f"{each.name}_ap_near_exons": fitted, f"{each.name}_ap_near_exons_plain_drop": plain}
+        advantage.append(fitted - plain)
+    if np.nansum(advantage) < -0.005:
+        raise ModelError(
+            "the fitted score ranks worse near exons than the plain drop, so it was not written; give more variants"
+        )
+    record: dict[str, Any] = {"window": scorer.models.sites.half, "command": command}
+    record["metrics"] = {name: round(value, 4) for name, value in metrics.items() if np.isfinite(value)}
+    folder.mkdir(parents=True, exist_ok=True)
+    if not has_sites:
+        copy_shipped(sites_file(window), folder)
+    ScoreModel(model.events, record).save(folder / score_file(scorer.models.sites.half))
+    return metrics

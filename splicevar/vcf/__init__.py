@@ -1,0 +1,1 @@
+"""Text and BCF records behind one interface. Knows nothing of genomes or models."""

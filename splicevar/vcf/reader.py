@@ -1,0 +1,119 @@
+"""Reads a VCF or BCF, from a file or a pipe, as a header and chunks of whole records."""
+
+import io
+import os
+import struct
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import numpy as np
+from xopen import xopen
+
+from splicevar.compression import DAMAGED
+from splicevar.errors import VcfError
+from splicevar.vcf import bcf, bgzf
+from splicevar.vcf.header import Header
+from splicevar.vcf.records import LONGEST_RECORD, Chunk
+from splicevar.vcf.text import count_lines
+
+READ_SIZE = 1 << 20
+RECORDS_PER_CHUNK = 20_000
+BYTES_PER_CHUNK = 8 << 20
+"""A chunk ends at whichever it reaches first."""
+
+
+class _Watched(io.RawIOBase):
+    """Remembers how a stream began and ended: BGZF cut between two blocks is valid gzip, and lacks only its end mark."""
+
+    def __init__(self, stream: BinaryIO) -> None:
+        self._stream = stream
+        self.head = self.tail = b""
+        self.count = 0
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        count = self._stream.readinto(buffer)  # type: ignore[attr-defined]
+        self.head = self.head or bytes(buffer[:count][:16])
+        self.tail = (self.tail + bytes(buffer[:count][-len(bgzf.END) :]))[-len(bgzf.END) :]
+        self.count += count
+        return int(count)
+
+
+@dataclass
+class Source:
+    header: Header
+    is_bcf: bool
+    chunks: Iterator[Chunk]
+    size: int | None
+    """Where `progress` ends: the file's bytes. Unknown for a pipe."""
+    progress: Callable[[], int]
+
+
+@contextmanager
+def open_source(path: Path | None) -> Iterator[Source]:
+    with open(path or sys.stdin.fileno(), "rb", closefd=bool(path)) as file:
+        raw = _Watched(file)
+        with xopen(io.BufferedReader(raw, 1 << 17), "rb", threads=0) as stream:
+            try:
+                header, is_bcf = _read_header(stream)
+            except DAMAGED as error:
+                raise VcfError(f"the input is truncated or damaged in its header: {error}") from error
+            chunks = _chunks(stream, raw, is_bcf, 1 if is_bcf else len(header.lines) + 1)
+            yield Source(header, is_bcf, chunks, os.fstat(file.fileno()).st_size or None, lambda: raw.count)
+
+
+def _read_header(stream: BinaryIO) -> tuple[Header, bool]:
+    start = stream.read(len(bcf.MAGIC))
+    if start.startswith(b"BCF"):
+        if start != bcf.MAGIC:
+            raise VcfError("only version 2.2 of BCF is supported; convert the input with 'bcftools view'")
+        (length,) = struct.unpack("<I", stream.read(4).ljust(4))
+        if length > LONGEST_RECORD or len(text := stream.read(length)) < length:
+            raise VcfError("the input is truncated or damaged in its header")
+        return Header.parse(text.rstrip(b"\0")), True
+    if not start:
+        raise VcfError("the input is empty")
+    lines = (start + stream.readline(LONGEST_RECORD)).removeprefix(b"\xef\xbb\xbf").lstrip().splitlines(
+        keepends=True
+    ) or [b""]
+    if not lines[0].startswith(b"#") or len(lines) > 1:
+        raise VcfError(
+            "the input is not VCF or BCF: it must start with ##fileformat=VCF, in UTF-8 with LF or CRLF line ends"
+        )
+    while not lines[-1].startswith(b"#CHROM"):
+        lines.append(stream.readline(LONGEST_RECORD))
+        if not lines[-1].startswith((b"#", b"\n", b"\r\n")):
+            raise VcfError(f"line {len(lines)}: the header ends without a #CHROM line")
+    return Header.parse(b"".join(lines)), False
+
+
+def _chunks(stream: BinaryIO, raw: _Watched, is_bcf: bool, first: int) -> Iterator[Chunk]:
+    unit = "record" if is_bcf else "line"
+    pending, whole, count = bytearray(), 0, 0
+    while True:
+        try:
+            piece = stream.read(READ_SIZE)
+        except DAMAGED as error:
+            raise VcfError(f"the input is truncated or damaged after {unit} {first + count - 1}: {error}") from error
+        if not piece and ((bgzf.is_bgzf(raw.head) and raw.tail != bgzf.END) or (is_bcf and whole < len(pending))):
+            raise VcfError(f"the input is truncated after {unit} {first + count - 1}: its end is missing")
+        pending += piece
+        if is_bcf:
+            bounds = bcf.record_bounds(np.frombuffer(pending, np.uint8, offset=whole))
+            whole, count = whole + int(bounds[-1]), count + len(bounds) - 1
+        elif (last := piece.rfind(b"\n")) >= 0 or not piece:
+            end = len(pending) - len(piece) + last + 1
+            whole, count = end, count + count_lines(np.frombuffer(pending, np.uint8, end - whole, whole))
+        if len(pending) - whole > LONGEST_RECORD:
+            raise VcfError(f"{unit} {first + count} is longer than {LONGEST_RECORD >> 20} MiB, the limit")
+        if whole and (not piece or count >= RECORDS_PER_CHUNK or whole >= BYTES_PER_CHUNK):
+            yield Chunk(np.frombuffer(pending, np.uint8, whole), first)
+            pending, first, whole, count = pending[whole:], first + count, 0, 0
+        if not piece:
+            return

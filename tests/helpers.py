@@ -1,0 +1,139 @@
+"""Builds inputs from short strings and reads outputs, without any of splicevar's own parsing."""
+
+import gzip
+import re
+import subprocess
+import sys
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+import pysam
+
+ROOT = Path(__file__).parents[1]
+FASTA, GTF, EXAMPLE = (ROOT / "test_data" / name for name in ("genome.fa.gz", "genes.gtf.gz", "example.vcf.gz"))
+SPLICEVAR = f"{sys.executable} -m splicevar"
+COLUMNS = "#CHROM\tPOS\tID\tREF\tALT\tQUAL\tFILTER\tINFO"
+
+
+@cache
+def chr20():
+    return pysam.FastaFile(str(FASTA)).fetch("20", 0, 1_000_000)
+
+
+def reverse_complement(letters):
+    return letters.translate(str.maketrans("ACGT", "TGCA"))[::-1]
+
+
+@dataclass(frozen=True)
+class Locus:
+    """Exons 2 to 5 of RBCK1 on a contig `c` of their own, on either strand.
+
+    Tests give 0-based coordinates and bases as on the plus strand; `record` and `position` mirror them.
+    """
+
+    strand: str = "+"
+    origin: int = 390_300
+    length: int = 10_500
+    exons: tuple = ((224, 369), (7_869, 7_963), (8_075, 8_274), (9_690, 9_812))
+
+    @property
+    def forward(self):
+        return chr20()[self.origin : self.origin + self.length]
+
+    @property
+    def sequence(self):
+        return self.forward if self.strand == "+" else reverse_complement(self.forward)
+
+    @property
+    def acceptor(self):
+        """Of the third exon; `donor` is its other end."""
+        return self.exons[2][0]
+
+    @property
+    def donor(self):
+        return self.exons[2][1]
+
+    def span(self, start, end):
+        return (start, end) if self.strand == "+" else (self.length - end, self.length - start)
+
+    def position(self, base):
+        return self.span(base, base + 1)[1]
+
+    def record(self, start, end, new="", before=0, after=0, info="."):
+        """`[start, end)` becomes `new`, spelled with that many unchanged bases around it, and an anchor if need be."""
+        new = self.forward[start - before : start] + new + self.forward[end : end + after]
+        start, end = self.span(start - before, end + after)
+        new = new if self.strand == "+" else reverse_complement(new)
+        if not new or start == end:
+            start, new = start - 1, self.sequence[start - 1] + new
+        return f"c\t{start + 1}\t.\t{self.sequence[start:end]}\t{new}\t.\t.\t{info}"
+
+    def snv(self, base, new=None):
+        return self.record(base, base + 1, new or {"A": "C", "C": "A", "G": "A", "T": "G"}[self.forward[base]])
+
+    def gtf(self, exons=None, gene="GENE", transcript="T1", extra=""):
+        spans = [self.span(*exon) for exon in exons or self.exons]
+        attributes = f'gene_id "{gene}_ID"; transcript_id "{transcript}"; gene_name "{gene}";{extra}'
+        return "".join(
+            f"c\ttest\texon\t{start + 1}\t{end}\t.\t{self.strand}\t.\t{attributes}\n" for start, end in spans
+        )
+
+    def write(self, folder, gtf=None, sequence=None):
+        """Returns the options that name the files."""
+        (folder / "locus.fa").write_text(f">c\n{sequence or self.sequence}\n")
+        (folder / "locus.gtf").write_text(gtf or self.gtf())
+        return ["-f", folder / "locus.fa", "-g", folder / "locus.gtf"]
+
+
+def vcf_text(records, meta=(), samples=()):
+    columns = "\t".join([COLUMNS, "FORMAT", *samples]) if samples else COLUMNS
+    return "".join(f"{line}\n" for line in ["##fileformat=VCFv4.2", *meta, columns, *records])
+
+
+def read_bytes(path):
+    data = Path(path).read_bytes()
+    return gzip.decompress(data) if data.startswith(b"\x1f\x8b") else data
+
+
+def records_of(data):
+    data = data.decode("latin-1") if isinstance(data, bytes) else data
+    return [line for line in data.split("\n") if line.strip() and not line.startswith("#")]
+
+
+def without_ours(record):
+    columns = record.removesuffix("\r").split("\t")
+    kept = [
+        field
+        for field in columns[7].split(";")
+        if not re.match(r"SPLICEVAR(_(SCORE|DONOR|ACCEPTOR|GAIN|EXON|SKIP))?=", field)
+    ]
+    columns[7] = ";".join(kept) if kept else "."
+    return "\t".join(columns) + "\r" * record.endswith("\r")
+
+
+def parse(data):
+    """Per record, our fields by their short names, with `sites` for the detail field's entries."""
+    text = data.decode("latin-1") if isinstance(data, bytes) else data
+    names = re.search(r'ID=SPLICEVAR,.*Format: ([^"]*)', text)[1].split("|")
+    parsed = []
+    for record in records_of(text):
+        info = dict(field.partition("=")[::2] for field in record.rstrip("\r").split("\t")[7].split(";"))
+        ours = {key.removeprefix("SPLICEVAR_"): value for key, value in info.items() if key.startswith("SPLICEVAR_")}
+        entries = info["SPLICEVAR"].split(",") if "SPLICEVAR" in info else []
+        parsed.append(ours | {"sites": [dict(zip(names, entry.split("|"), strict=True)) for entry in entries]})
+    return parsed
+
+
+def but_allele(fields, *others):
+    return fields | {
+        "sites": [{k: v for k, v in site.items() if k not in ("Allele", *others)} for site in fields["sites"]]
+    }
+
+
+def shell(command, cwd=None, check=True):
+    done = subprocess.run(
+        ["bash", "-o", "pipefail", "-c", command], cwd=cwd, capture_output=True, text=True, timeout=300
+    )
+    assert not check or done.returncode == 0, done.stderr
+    return done

@@ -1,0 +1,57 @@
+import pytest
+
+from splicevar.report.explanation import explain
+from splicevar.variants import Variant
+from tests.helpers import EXAMPLE, Locus, chr20, parse, vcf_text
+
+DONOR_LOSS, MINUS_DONOR_LOSS = "20:398575:G:A", "20:419751:C:T"
+
+
+@pytest.mark.parametrize("text", [DONOR_LOSS, MINUS_DONOR_LOSS])
+def test_a_broken_donor_reads_along_the_transcript(scorer, text):
+    shown = explain(scorer, Variant.parse(text))
+    assert [letters[16:18] for letters in shown.sequences] == ["GT", "AT"]
+    assert "destroys the donor" in shown.sentence
+    junction = shown.variant.pos - (shown.strand > 0)
+    before, after = (
+        dict(zip(p.place[p.kind == 0], p.probability[p.kind == 0], strict=True)) for p in (shown.ref, shown.alt)
+    )
+    assert (before[junction], after[junction]) == pytest.approx((shown.worst.p_ref, shown.worst.p_alt), abs=1e-3)
+    assert shown.snv_scores["ACGT".index(shown.variant.alt), 20] == pytest.approx(shown.result.score, abs=1e-4)
+    assert shown.snv_letters[20] == shown.variant.ref
+
+
+@pytest.mark.parametrize(
+    ("name", "start"), [("x.png", b"\x89PNG"), ("x.svg", b"<?xml"), ("x.pdf", b"%PDF"), ("x.html", b"<!doctype")]
+)
+def test_each_format_is_drawn(run, tmp_path, name, start):
+    run("explain", f"20:398560:{chr20()[398_559:398_600]}:{chr20()[398_559]}", "-o", tmp_path / name)
+    assert (tmp_path / name).read_bytes().startswith(start)
+
+
+def test_the_terminal_view_and_its_refusals(run):
+    assert "splice_donor_loss" in run("explain", "chr20:398575", "G>A").out
+    assert "has G there" in run("explain", "20:398575:C:A", status=1).err
+    assert "not in or near" in run("explain", f"20:61000:{chr20()[60_999]}:{chr20()[60_999]}A", status=1).err
+
+
+def test_a_report_lists_what_passes(run, tmp_path):
+    run("explain", EXAMPLE, "-o", tmp_path / "report.html", "--pictures", 2)
+    passing = sum(float(fields.get("SCORE", 0)) >= 0.5 for fields in parse(run("annotate", EXAMPLE).out))
+    page = (tmp_path / "report.html").read_text()
+    assert (page.count("<td>20:"), page.count("<img")) == (passing, 2)
+
+
+def test_a_gene_name_stays_text_and_a_symbolic_deletion_is_drawn(run, tmp_path):
+    locus = Locus("-")
+    start, end = locus.span(3_000, 9_000)
+    (tmp_path / "in.vcf").write_text(vcf_text([f"c\t{start}\t.\tN\t<DEL>\t.\t.\tEND={end}"]))
+    run(
+        "explain",
+        tmp_path / "in.vcf",
+        *locus.write(tmp_path, locus.gtf(gene=r"<b>$\x$")),
+        "-o",
+        tmp_path / "report.html",
+    )
+    page = (tmp_path / "report.html").read_text()
+    assert "&lt;b&gt;" in page and "<b>" not in page and "<img" in page

@@ -1,0 +1,89 @@
+import json
+
+import numpy as np
+import pytest
+from sklearn import metrics
+
+from splicevar.genome.windows import LETTERS
+from splicevar.training.metrics import Ranking, classifier_metrics
+from tests.helpers import parse, vcf_text
+
+META = [
+    '##INFO=<ID=CLNSIG,Number=.,Type=String,Description="x">',
+    '##INFO=<ID=PEER_X,Number=A,Type=Float,Description="x">',
+]
+
+
+@pytest.fixture
+def labelled(split_reference, tmp_path):
+    """Broken GTs are pathogenic and changes 40 nt into the intron benign. The peer scores only half of the first."""
+    sites, contigs, lines = split_reference.annotation.sites, split_reference.genome.contigs, []
+    for i, junction in enumerate(sites.junction[(sites.kind == 0) & (sites.strand > 0) & (sites.usage > 0.9)]):
+        contig = contigs.at(junction)
+        for offset, term in (
+            (0, "Pathogenic/Likely_pathogenic"),
+            (40, "Benign|other"),
+            (41, "Conflicting_classifications_of_pathogenicity"),
+        ):
+            base = split_reference.genome.windows(np.array([junction + offset]), np.ones(1, np.int8), 1)[0, 1]
+            peer = ";PEER_X=0.9" if not offset and i % 2 else ""
+            lines.append(
+                f"{contigs.names[contig]}\t{junction + offset + 1 - contigs.start[contig]}\t.\t{LETTERS[base]}\t{LETTERS[base - 1 if base else 1]}\t.\t.\tCLNSIG={term}{peer}"
+            )
+    (tmp_path / "set.vcf").write_text(vcf_text(lines, META))
+    return tmp_path / "set.vcf"
+
+
+def test_metrics_agree_with_scikit_learn_under_ties_and_weights():
+    rng = np.random.default_rng(0)
+    labels, weights = rng.integers(0, 2, 500), rng.integers(0, 3, 500)
+    scores = (labels * 0.3 + rng.random(500) * 0.7).round(1)
+    expected = [
+        f(labels, scores, sample_weight=weights) for f in (metrics.average_precision_score, metrics.roc_auc_score)
+    ]
+    assert Ranking(labels, scores).areas(weights) == pytest.approx(expected)
+    assert classifier_metrics(labels, scores)["mcc"] == pytest.approx(metrics.matthews_corrcoef(labels, scores > 0.5))
+
+
+def test_evaluate_reads_clinvar_terms_and_ranks_unscored_alleles_lowest(run, split_files, labelled, tmp_path):
+    out = run(
+        "evaluate",
+        labelled,
+        *split_files,
+        "--compare",
+        "PEER_*",
+        "--json",
+        tmp_path / "e.json",
+        "--plot",
+        tmp_path / "e.png",
+    ).out
+    report = json.loads((tmp_path / "e.json").read_text())["set"]
+    whole, count = report["strata"]["all"], report["unlabelled"]
+    ours, peer = whole["scores"]["splicevar"], whole["scores"]["PEER_X"]
+    assert (whole["variants"], whole["positives"], report["strata"]["intronic 1-2"]["positives"]) == (
+        2 * count,
+        count,
+        count,
+    )
+    assert ours["ap"] > 0.98 and ours["coverage"] == 1
+    assert (peer["coverage"], peer["auroc"]) == pytest.approx((0.25, 0.75), abs=0.02)
+    assert peer["ap_interval"][0] < peer["ap"] < peer["ap_interval"][1]
+    assert "PEER_X" in out and (tmp_path / "e.png").stat().st_size
+
+
+def test_a_file_without_labels_is_refused(run, split_files, labelled):
+    assert "INFO/TRUTH" in run("evaluate", labelled, *split_files, "--label", "TRUTH", status=1).err
+
+
+def test_a_fitted_score_is_monotone_and_annotates(run, split_files, labelled, tmp_path):
+    run("train", "score", labelled, *split_files, "--window", 20, "-o", tmp_path / "w")
+    events = json.loads((tmp_path / "w" / "score-20.json").read_text())["events"]
+    for points in (points for event in events.values() for points in event["curves"].values()):
+        steps = np.diff(np.array(points)[:, 1])
+        assert (steps >= 0).all() or (steps <= 0).all()
+    found = parse(run("annotate", labelled, *split_files, "--window", 20, "--weights", tmp_path / "w").out)
+    assert (
+        min(float(fields["SCORE"]) for fields in found[::3])
+        > 0.5
+        > np.median([float(fields["SCORE"]) for fields in found[1::3]])
+    )
