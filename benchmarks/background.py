@@ -20,13 +20,13 @@ from splicevar.training.labelled import distances, read_sets
 from splicevar.training.metrics import Ranking
 from splicevar.variants import Variant, as_alleles
 
-OPEN = Cascade(motif=-100, motif_rise=-100, core=-100, core_rise=-100, partners=12)
+OPEN = Cascade(motif=-100, motif_rise=-100, core=-100, core_rise=-100, full=-100, partner_motif=-100, partners=12)
 SHIPPED = Cascade()
 STAGES = {
     "every GT and AG in reach": OPEN,
     "+ motif test": replace(OPEN, motif=SHIPPED.motif, motif_rise=SHIPPED.motif_rise),
-    "+ ±20 test": replace(SHIPPED, partners=OPEN.partners),
-    "+ fewer partners (shipped)": SHIPPED,
+    "+ ±20 test": replace(SHIPPED, full=OPEN.full, partner_motif=OPEN.partner_motif, partners=OPEN.partners),
+    "+ ±199 test, 3 partners (shipped)": SHIPPED,
 }
 
 

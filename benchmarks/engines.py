@@ -54,7 +54,8 @@ def main():
         _, refs, alts, parents = jobs[0]
         baseline, ours = plain_keras.pairs_per_second(refs[parents], alts, THREADS), rate(CpuEngine(weights), jobs)
         print(
-            f"{per_site} SNVs per site: CPU engine {ours:,.0f} pairs/s, Keras {baseline:,.0f}: {ours / baseline:.0f}x (target {target}x)"
+            f"{per_site} SNVs per site: CPU engine {ours:,.0f} pairs/s, Keras {baseline:,.0f}: "
+            f"{ours / baseline:.0f}x (target {target}x)"
         )
 
     from splicevar.models.keras_engine import KerasEngine
@@ -64,7 +65,8 @@ def main():
     both = zip(engine.compare(*jobs[0]), CpuEngine(weights).compare(*jobs[0]), strict=True)
     gap = max(abs(sigmoid(a) - sigmoid(b)).max() for a, b in both)
     print(
-        f"Keras engine on the {options.device}: {rate(engine, jobs):,.0f} pairs/s; probabilities differ by at most {gap:.1e}"
+        f"Keras engine on the {options.device}: {rate(engine, jobs):,.0f} pairs/s; probabilities differ by at "
+        f"most {gap:.1e}"
     )
     sys.exit(int(gap > 1e-4))
 

@@ -87,7 +87,8 @@ class Bench:
         (ours,) = self._time(self._annotate(name))
         self._say(
             what,
-            f"{count:,} in {ours:.2f} s, {count / ours:,.0f}/s, Keras {keras:,.0f}/s: {count / ours / keras:.1f}x (at least {target}x)",
+            f"{count:,} in {ours:.2f} s, {count / ours:,.0f}/s, Keras {keras:,.0f}/s: {count / ours / keras:.1f}x "
+            f"(at least {target}x)",
         )
 
     def index(self):
@@ -136,15 +137,17 @@ class Bench:
         chrom, pos, _, ref, alt = subprocess.check_output(
             ["bcftools", "view", "-H", self._vcf("ten")], cwd=self._work, text=True
         ).split()[:5]
-        api = "from splicevar import Annotator; import gzip; Annotator().score((c[0], c[1], c[3], c[4]) for c in (l.split() for l in gzip.open('{}', 'rt') if l[0] != '#'))"
+        api = "import sys, splicevar; splicevar.Annotator().score(sys.stdin)"
+        listed = f"bcftools query -f '%CHROM:%POS:%REF:%ALT\\n' {self._vcf('near')}"
+        train = "train sites --examples 1 --seed $RANDOM --held-out none --threads 2 -o weights"
         commands = {
             "explain, to PNG": f"{SPLICEVAR} explain {chrom}:{pos}:{ref}:{alt} -o out.png",
             "saturate, 3 million SNVs": f"{SPLICEVAR} saturate -q chr20:35000001-36000000 --threads 2 -o out.vcf.gz",
             "exons, one gene": f"{SPLICEVAR} exons BRCA1",
             "exons, all": f"{SPLICEVAR} exons --threads 2",
             "motifs": f"{SPLICEVAR} motifs -q",
-            "Annotator, SNVs near exons": f'{sys.executable} -c "{api.format(self._vcf("near"))}"',
-            "a training set and one batch": f"{SPLICEVAR} train sites --examples 1 --seed $RANDOM --held-out none --threads 2 -o weights",
+            "Annotator, SNVs near exons": f"{listed} | {sys.executable} -c '{api}'",
+            "a training set and one batch": f"{SPLICEVAR} {train}",
         }
         for what, command in commands.items():
             self._say(what, f"{self._time(command)[0]:.2f} s")

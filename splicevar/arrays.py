@@ -1,8 +1,10 @@
 """Array types, the compiler for inner loops, and row-wise helpers for batches of columns."""
 
+import zlib
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import fields, replace
+from pathlib import Path
 from typing import Any, Self, TypeVar, cast
 
 import numba
@@ -20,14 +22,21 @@ _OPTIONS: dict[str, Any] = {
     "no_cfunc_wrapper": True,
 }
 
+# Numba renews a cached kernel when its own file changes, but not when one that it calls into does. So the cache is
+# also named after every file whose kernels or constants are used in another.
+_SHARED_FILES = ("arrays.py", "genome/windows.py", "models/motif.py", "models/products.py", "models/simd.py")
+_SHARED_CODE = zlib.crc32(b"".join((Path(__file__).parent / name).read_bytes() for name in _SHARED_FILES))
+
 
 def inner_kernel(function: Function) -> Function:
     """A function that only kernels call. It cannot allocate, which spares it the counting of references."""
-    return cast(Function, numba.njit(**_OPTIONS, _nrt=False, no_cpython_wrapper=True)(function))
+    options: dict[str, Any] = {**_OPTIONS, "_nrt": False, "no_cpython_wrapper": True}
+    return cast(Function, numba.njit(**options)(function))
 
 
 def kernel(function: Function) -> Function:
     """Compile a function on first use and keep the machine code on disk. It runs without the GIL."""
+    function.__qualname__ += f"_{_SHARED_CODE:08x}"
     compiled = numba.njit(**_OPTIONS, nogil=True)(function)
     with suppress(RuntimeError):  # A container with no writable folder compiles on each run.
         compiled.enable_caching()

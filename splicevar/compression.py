@@ -3,7 +3,8 @@
 import gzip
 import lzma
 import zlib
+from typing import Any
 
 from isal import isal_zlib
 
-DAMAGED = (EOFError, gzip.BadGzipFile, lzma.LZMAError, zlib.error, isal_zlib.error)
+DAMAGED: tuple[Any, ...] = (EOFError, gzip.BadGzipFile, lzma.LZMAError, zlib.error, isal_zlib.error)

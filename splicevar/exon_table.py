@@ -89,7 +89,7 @@ def exon_rows(exons: Exons, reference: Reference, model: ExonModel, threads: int
 
 def class_rows(inputs: ExonInputs, model: ExonModel, plausible: Array | bool = True) -> list[list[str]]:
     """Rows of `CLASS_COLUMNS`, with `.` for an exon that cannot be classified."""
-    known = (inputs.lengths > 0).all(1) & plausible
+    known = np.asarray((inputs.lengths > 0).all(1) & plausible)
     probabilities = np.full((len(inputs), len(CLASSES)), np.nan)
     probabilities[known] = model.probabilities(inputs[known])
     return [

@@ -53,7 +53,8 @@ class Summary:
             found.append(f"{count:,} alleles are on contigs that the FASTA lacks ({some_names(self.unknown_contigs)})")
         if count := self.counts["mismatched"]:
             found.append(
-                f"REF differs from the FASTA in {count:,} of {self.counts['checked']:,} alleles checked; is the assembly right?"
+                f"REF differs from the FASTA in {count:,} of {self.counts['checked']:,} alleles checked; is the "
+                f"assembly right?"
             )
         return found
 

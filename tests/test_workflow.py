@@ -17,11 +17,13 @@ def test_parts_join_into_a_single_runs_records_and_a_failed_one_is_redone_alone(
     (tmp_path / "raw.vcf").write_text(read_bytes(EXAMPLE).decode() + lines)
     shell(f"bcftools sort -O{'b' if kind == 'bcf' else 'z'} -o in.{kind} raw.vcf; bcftools index in.{kind}", tmp_path)
     (tmp_path / "splicevar").write_text(
-        f'#!/bin/sh\necho "$4" >> calls\ncase "$4" in *1.bed) mkdir failed 2>/dev/null && exit 1;; esac\nexec {SPLICEVAR} "$@"\n'
+        f'#!/bin/sh\necho "$4" >> calls\ncase "$4" in *1.bed) mkdir failed 2>/dev/null && exit 1;; esac\nexec '
+        f'{SPLICEVAR} "$@"\n'
     )
     (tmp_path / "splicevar").chmod(0o755)
     command = (
-        f"PATH={tmp_path}{os.pathsep}$PATH {sys.executable} -m snakemake -s {ROOT}/workflow/Snakefile --cores 2 --keep-going "
+        f"PATH={tmp_path}{os.pathsep}$PATH {sys.executable} -m snakemake -s {ROOT}/workflow/Snakefile --cores 2 "
+        f"--keep-going "
         f"--scheduler greedy --config inputs=in.{kind} part_size=400000 threads=1"
     )
     assert shell(command, tmp_path, check=False).returncode

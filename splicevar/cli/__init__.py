@@ -1,5 +1,6 @@
 """The `splicevar` command: finds the subcommand, and turns errors into one line and an exit status."""
 
+import gc
 import os
 import re
 import signal
@@ -86,4 +87,8 @@ def _fail(reason: object, status: int = 1) -> int:
 def run() -> NoReturn:
     # A scheduler's SIGTERM unwinds like Ctrl-C, so that no draft file stays behind.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(128 + signal.SIGTERM))
-    sys.exit(main(sys.argv[1:]))
+    # Importing Numba makes many objects and no garbage; searching them takes a fifth of a small job's time.
+    gc.set_threshold(200_000)
+    status = main(sys.argv[1:])
+    gc.freeze()
+    sys.exit(status)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from splicevar.cli import options, streaming
+from splicevar.cli.display import warn
 from splicevar.files import writing
 
 if TYPE_CHECKING:
@@ -52,7 +53,7 @@ def annotate(
     from splicevar.genome.contigs import common_name
     from splicevar.scoring.scorer import Scorer
     from splicevar.vcf.reader import open_source
-    from splicevar.vcf.regions import parse_regions, read_regions, region_chunks
+    from splicevar.vcf.regions import Selection, parse_regions, read_regions, region_chunks
 
     target = streaming.chosen_output(**output)
     if not vcf and sys.stdin.isatty():
@@ -67,7 +68,8 @@ def annotate(
     with open_source(vcf) as source, writing(summary) if summary else nullcontext() as report:
         if vcf and (regions is not None or regions_file):
             wanted = read_regions(regions_file) if regions_file else parse_regions(regions or "")
-            source.chunks, source.size = region_chunks(vcf, source, wanted, regions_overlap == "pos", common_name), None
+            selection = Selection(wanted, regions_overlap == "pos", common_name, warn)
+            source.chunks, source.size = region_chunks(vcf, source, selection), None
         scorer = Scorer(choice.open(source.header.contigs), models)
         with streaming.progress_bar(source, quiet) as progress:
             counts = stream.annotate(source, target, scorer, threads, options.command_line(), progress)

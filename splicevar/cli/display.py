@@ -2,17 +2,22 @@
 
 import sys
 from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING
 
-from rich.console import Console
-from rich.table import Table
+if TYPE_CHECKING:
+    from rich.console import Console
 
 
-def console(stderr: bool = True) -> Console:
+def console(stderr: bool = True) -> "Console":
+    from rich.console import Console
+
     stream = sys.stderr if stderr else sys.stdout
     return Console(file=stream, markup=False, highlight=False, emoji=False, width=None if stream.isatty() else 200)
 
 
 def show_table(title: str, rows: Iterable[Sequence[object]], header: Sequence[str] = (), stderr: bool = True) -> None:
+    from rich.table import Table
+
     table = Table(*header, box=None, show_header=bool(header))
     for row in rows:
         table.add_row(*map(_cell, row))

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from splicevar.cli import options
+from splicevar.cli.display import show_metrics, show_table
 from splicevar.files import writing
 
 if TYPE_CHECKING:
@@ -53,7 +54,6 @@ def evaluate(
       splicevar evaluate assay.vcf.gz --compare 'PEER_*' --plot curves.png
       splicevar evaluate --sites --contigs chr20
     """
-    from splicevar.cli.display import show_metrics
     from splicevar.scoring.scorer import Scorer
     from splicevar.training.labelled import read_sets
     from splicevar.training.site_metrics import measure_contigs
@@ -96,7 +96,6 @@ def _variants(
 
 
 def _show(name: str, figures: dict[str, Any]) -> None:
-    from splicevar.cli.display import show_table
 
     def with_interval(found: dict[str, Any], metric: str) -> str:
         return "{:.3f} ({:.3f}-{:.3f})".format(found[metric], *found[f"{metric}_interval"])

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 import click
 
 from splicevar.cli import options
+from splicevar.cli.display import console
 from splicevar.files import writing
 
 if TYPE_CHECKING:
@@ -68,7 +69,6 @@ def explain(
 
         save(variant_figure(shown, format_of(output)), output)
     else:
-        from splicevar.cli.display import console
         from splicevar.report.terminal import terminal_view
 
         console(stderr=False).print(terminal_view(shown))

@@ -3,6 +3,7 @@ from pathlib import Path
 import click
 
 from splicevar.cli import options
+from splicevar.cli.display import show_table
 
 
 @click.command()
@@ -15,6 +16,7 @@ from splicevar.cli import options
 @click.option("--list", "listing", is_flag=True, help="Show the registered references.")
 @click.option("--remove", metavar="NAME", help="Delete a registered reference.")
 @click.option("--mirror", metavar="URL", help="A copy of GENCODE's Gencode_human folder to download from.")
+@options.weights
 @options.threads
 @options.quiet
 def index(
@@ -25,6 +27,7 @@ def index(
     listing: bool,
     remove: str | None,
     mirror: str | None,
+    weights: Path | None,
     threads: int,
     quiet: bool,
 ) -> None:
@@ -37,7 +40,6 @@ def index(
     """
     if bool(fasta) != bool(gtf) or sum(map(bool, (assembly, fasta, listing, remove))) != 1:
         raise click.UsageError("give one of: GRCh38 or GRCh37; -f with -g; --list; --remove NAME")
-    from splicevar.cli.display import show_table
     from splicevar.genome import registry
 
     if remove:
@@ -53,6 +55,12 @@ def index(
         from splicevar.genome.download import download_and_prepare
 
         shown = [download_and_prepare(str(assembly), registry.folder_of(name or str(assembly)), mirror, quiet)]
+    if not listing:
+        from splicevar.preparing import precompute
+        from splicevar.scoring.models import Models
+        from splicevar.scoring.scorer import Scorer
+
+        precompute(Scorer(shown[0].open(), Models.load(weights)), threads, quiet)
     if listing or not quiet:
         rows = [
             (

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 import click
 
 from splicevar.cli import options
+from splicevar.cli.display import show_table
 from splicevar.files import writing
 
 if TYPE_CHECKING:
@@ -34,7 +35,6 @@ def motifs(
     Example:
       splicevar motifs -o dsc.meme --logos dsc.png
     """
-    from splicevar.cli.display import show_table
     from splicevar.models.weights import Weights, shipped_folder
     from splicevar.training.motifs import learned_motifs, meme_text
 

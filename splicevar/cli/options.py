@@ -10,6 +10,8 @@ from typing import Any
 
 import click
 
+from splicevar.cli.display import warn
+
 Command = Callable[..., Any]
 INPUT = click.Path(exists=False, dir_okay=False, path_type=Path)
 OUTPUT = click.Path(dir_okay=False, readable=False, path_type=Path)
@@ -117,8 +119,6 @@ def scoring(command: Command) -> Command:
 
         models = Models.load(weights, window, device)
         if models.borrowed:
-            from splicevar.cli.display import warn
-
             warn(f"{weights} lacks {', '.join(models.borrowed)}; using the shipped ones")
         return command(models=models, **rest)
 

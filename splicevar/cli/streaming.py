@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 import click
 
 from splicevar.cli import options
+from splicevar.cli.display import show_table, warn
 from splicevar.files import is_stream
 from splicevar.vcf.writer import INDEX_KINDS, Output
 
@@ -55,9 +56,6 @@ def progress_bar(source: "Source", quiet: bool, unit: str = "B") -> Iterator[Cal
 
 def show_summary(summary: "Summary", quiet: bool) -> None:
     """Warnings are shown even with --quiet."""
-    if quiet and not summary.warnings():
-        return
-    from splicevar.cli.display import show_table, warn
     from splicevar.summary import HIGH
 
     labels = {

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from splicevar.cli import options
+from splicevar.cli.display import show_metrics
 
 if TYPE_CHECKING:
     from splicevar.genome.registry import ReferenceChoice
@@ -53,7 +54,6 @@ def train(context: click.Context, /, choice: "ReferenceChoice", threads: int, **
         if any(context.get_parameter_source(name) == click.core.ParameterSource.COMMANDLINE for name in context.params):
             raise click.UsageError(f"put the options after '{context.invoked_subcommand}'")
         return
-    from splicevar.cli.display import show_metrics
     from splicevar.training.everything import train_everything
 
     for title, metrics in train_everything(choice, options.command_line(), **settings):
@@ -104,7 +104,6 @@ def sites(
     Example:
       splicevar train sites -f genome.fa -g genes.gtf --window 20 -o my-weights
     """
-    from splicevar.cli.display import show_metrics
     from splicevar.training.sites import SiteRecipe, cross_validate_sites, train_sites
 
     if folds:
@@ -146,7 +145,6 @@ def exons(
     Example:
       splicevar train exons -f genome.fa -g genes.gtf --exon-labels hexevent.tsv -o my-weights
     """
-    from splicevar.cli.display import show_metrics
     from splicevar.training.exons import ExonRecipe, cross_validate_exons, train_exons
 
     if folds:
@@ -174,7 +172,6 @@ def score(
     Example:
       splicevar train score assay.vcf.gz clinical.vcf.gz -o my-weights
     """
-    from splicevar.cli.display import show_metrics
     from splicevar.training.labelled import read_sets
     from splicevar.training.score_data import train_score
 

@@ -61,6 +61,8 @@ class Exons(Columns):
     transcript: Array
     intron_before: Array
     intron_after: Array
+    skipped: Array
+    """Whether an intron of another of the gene's transcripts spans it."""
 
 
 @dataclass(frozen=True)
@@ -108,8 +110,8 @@ class Annotation:
     def as_exons(self, starts: Array, ends: Array, strands: Array) -> Exons:
         """Describe any stretches as exons of the annotation.
 
-        An annotated one keeps its introns. For another, each intron runs to the nearest site in use that could end it, in
-        a gene that holds the exon. Where there is none, the lengths are 0; where there is no gene, that is -1.
+        An annotated one keeps its introns. For another, each intron runs to the nearest site in use that could end
+        it, in a gene that holds the exon. Without such a site the length is 0; without a gene, that is -1.
         """
         sites, count = self.sites, len(starts)
         which, gene = self.genes_over(starts, ends)
@@ -128,12 +130,14 @@ class Annotation:
         best = best_rows(which, 2.0 * ((left > 0) & (right > 0)) + self.genes.coding[gene], count)
         left, right = np.append(left, 0)[best], np.append(right, 0)[best]
         before, after = np.where(strands > 0, [left, right], [right, left])
-        found = Exons(starts, ends, strands, np.append(gene, -1)[best], np.full(count, -1), before, after)
+        found = Exons(
+            starts, ends, strands, np.append(gene, -1)[best], np.full(count, -1), before, after, np.zeros(count, bool)
+        )
 
         row, exon = expand(
             np.searchsorted(self.exons.start, starts), np.searchsorted(self.exons.start, starts, "right")
         )
         same = (self.exons.end[exon] == ends[row]) & (self.exons.strand[exon] == strands[row])
-        for name in ("gene", "transcript", "intron_before", "intron_after"):
+        for name in ("gene", "transcript", "intron_before", "intron_after", "skipped"):
             getattr(found, name)[row[same]] = getattr(self.exons, name)[exon[same]]
         return found

@@ -9,6 +9,7 @@ from pathlib import Path
 import platformdirs
 import pyfaidx
 import pysam
+import pysam.utils
 
 from splicevar.arrays import Array
 from splicevar.errors import GenomeError
@@ -69,7 +70,7 @@ def _find_index(path: Path, bgzipped: bool) -> tuple[Path, Path]:
             new_gzi.touch()
             try:
                 pysam.faidx("--fai-idx", str(new_fai), "--gzi-idx", str(new_gzi), str(path.resolve()))
-            except pysam.SamtoolsError as error:
+            except pysam.utils.SamtoolsError as error:
                 raise GenomeError(
                     f"{path} is not a FASTA file with lines of equal length; 'splicevar index' takes uneven lines"
                 ) from error

@@ -1,11 +1,10 @@
 """The folder format of a prepared reference.
 
-    manifest.json            format version, contigs, and the source files with their sizes and times
-    sequence.bin             the genome's axis, one code per byte
-    annotation.safetensors   the columns of `Annotation`
-    exons.parquet            the transcripts' exons, from which `--transcripts` builds a narrower annotation
-
-It holds nothing that depends on the weights, so new weights never make it stale.
+manifest.json            format version, contigs, and the source files with their sizes and times
+sequence.bin             the genome's axis, one code per byte
+annotation.safetensors   the columns of `Annotation`
+exons.parquet            the transcripts' exons, from which `--transcripts` builds a narrower annotation
+*.npy                    what the models say of it, named by the weights' hash; optional (`scoring.unedited`)
 """
 
 import json
@@ -93,7 +92,13 @@ class Prepared:
                 )
         genome = PreparedGenome(self.folder / SEQUENCE, self.contigs)
         annotation = self._narrowed(transcripts) if transcripts else self._annotation()
-        return Reference(genome, annotation, Path(self.fasta.path).name, Path(self.gtf.path).name)
+        return Reference(
+            genome,
+            annotation,
+            Path(self.fasta.path).name,
+            Path(self.gtf.path).name,
+            None if transcripts else self.folder,
+        )
 
     def _annotation(self) -> Annotation:
         try:

@@ -22,6 +22,8 @@ class Reference:
     annotation: Annotation
     fasta_name: str
     gtf_name: str
+    folder: Path | None = None
+    """That of the prepared reference whose whole annotation this is."""
 
 
 def read_reference(fasta: Path, gtf: Path, transcripts: list[str] | None = None) -> Reference:

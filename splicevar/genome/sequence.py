@@ -1,6 +1,7 @@
 """Random access to a genome's bases, a batch of intervals at a time."""
 
 import os
+import weakref
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from pathlib import Path
@@ -63,10 +64,7 @@ class PreparedGenome(Genome):
         if path.stat().st_size != self._size:
             raise GenomeError(f"{path} is incomplete; run 'splicevar index' again")
         self._descriptor = os.open(path, os.O_RDONLY)
-
-    def __del__(self) -> None:
-        if hasattr(self, "_descriptor"):
-            os.close(self._descriptor)
+        weakref.finalize(self, os.close, self._descriptor)
 
     def read(self, start: int, into: Array) -> None:
         if start < 0 or start + len(into) > self._size:

@@ -6,7 +6,7 @@ from typing import TypeVar
 import numpy as np
 import polars as pl
 
-from splicevar.arrays import Array
+from splicevar.arrays import Array, expand
 from splicevar.errors import GenomeError
 from splicevar.genome.annotation import VERSIONED_ID, Annotation, Exons, Genes, Sites, lookup_key
 from splicevar.genome.contigs import Contigs, some_names
@@ -62,7 +62,7 @@ def build_annotation(exons: pl.DataFrame, contigs: Contigs, wanted: list[str] | 
     return Annotation(
         _arrays(Genes, genes),
         _arrays(Sites, _sites(exons, internal, transcripts)),
-        _arrays(Exons, internal),
+        _arrays(Exons, internal.with_columns(skipped=_skipped(internal, exons))),
         Texts.of(names),
     )
 
@@ -168,6 +168,15 @@ def _sites(exons: pl.DataFrame, internal: pl.DataFrame, transcripts: pl.DataFram
     )
 
 
+def _skipped(internal: pl.DataFrame, exons: pl.DataFrame) -> Array:
+    right = pl.when(pl.col("strand") > 0).then("intron_after").otherwise("intron_before")
+    introns = exons.select("gene", start="end", end=pl.col("end") + right).drop_nulls().unique()
+    gene, start, end = (internal[name].to_numpy() for name in ("gene", "start", "end"))
+    intron, exon = expand(*np.searchsorted(start, [introns["start"].to_numpy() + 1, introns["end"].to_numpy()]))
+    inside = (gene[exon] == introns["gene"].to_numpy()[intron]) & (end[exon] < introns["end"].to_numpy()[intron])
+    return np.bincount(exon[inside], minlength=len(internal)) > 0
+
+
 def _weight_across(transcripts: pl.DataFrame, genes: Array, positions: Array) -> Array:
     """The transcripts of each gene that span a position, weighted by their introns so that fragments count little."""
 
@@ -181,6 +190,6 @@ def _weight_across(transcripts: pl.DataFrame, genes: Array, positions: Array) ->
 
 
 def _arrays(table: type[Table], rows: pl.DataFrame) -> Table:
-    types = {"strand": np.int8, "kind": np.int8, "coding": bool, "usage": np.float32}
+    types = {"strand": np.int8, "kind": np.int8, "coding": bool, "skipped": bool, "usage": np.float32}
     types |= dict.fromkeys(("start", "end", "junction"), np.int64)
     return table(**{f.name: rows[f.name].to_numpy().astype(types.get(f.name, np.int32)) for f in fields(table)})

@@ -49,6 +49,17 @@ class Dense(NamedTuple):
     out_bias: float
 
 
+class Job(NamedTuple):
+    windows: Array
+    states: Array
+    """The windows' dense states; filled in unless `known`."""
+    known: bool
+    variants: Array
+    parents: Array
+    order: Array
+    """The variants by parent."""
+
+
 class Scratch(NamedTuple):
     kmers: Array
     rows: Array
@@ -98,16 +109,32 @@ class CpuEngine(SiteEngine):
         positions = (2 * self.half - REACH) // STRIDE + 1
         try:
             self._dense = [_dense(arrays, positions) for arrays in (donor, acceptor)]
+            (self.state_size,) = {dense.left.shape[2] for dense in self._dense}
             self._trunks = [_trunk(arrays) for arrays in (donor, acceptor)]
         except (KeyError, ValueError) as error:
             raise ModelError(f"the weights are not those of a CNN_4 for ±{self.half} nt: {error}") from error
 
-    def _run(self, kind: int, windows: Array, variants: Array, parents: Array) -> tuple[Array, Array]:
-        convolutions = self._trunks[kind].for_rows(len(windows) * self.half + 10 * len(variants))
-        dense = self._dense[kind]
-        pooled = aligned(2, len(dense.left), TAP)
-        order = np.argsort(parents, kind="stable")
-        return _compare(convolutions, dense, windows, variants, parents, order, pooled, _scratch(2 * self.half))
+    def states(self, kinds: Array, windows: Array) -> Array:
+        states = np.zeros((len(windows), self.state_size), np.float32)
+        for kind in range(len(KINDS)):
+            own = windows[kinds == kind]
+            states[kinds == kind] = self._call(kind, own, own[:0], np.empty(0, np.int64), None)[2]
+        return states
+
+    def _run(
+        self, kind: int, windows: Array, variants: Array, parents: Array, states: Array | None
+    ) -> tuple[Array, Array]:
+        return self._call(kind, windows, variants, parents, states)[:2]
+
+    def _call(
+        self, kind: int, windows: Array, variants: Array, parents: Array, states: Array | None
+    ) -> tuple[Array, Array, Array]:
+        known = states is not None
+        net = self._trunks[kind].for_rows(len(windows) * self.half * (not known) + 20 * len(variants))
+        states = np.zeros((len(windows), self.state_size), np.float32) if states is None else states
+        job = Job(windows, states, known, variants, parents, np.argsort(parents, kind="stable"))
+        pooled = aligned(2, len(self._dense[kind].left), TAP)
+        return *_compare(net, self._dense[kind], job, pooled, _scratch(2 * self.half)), states
 
 
 def _dense(arrays: dict[str, Array], positions: int) -> Dense:
@@ -207,48 +234,53 @@ def _finish(dense: Dense, state: Array, hidden: Array, scratch: Scratch) -> floa
     return total + dense.out_bias  # type: ignore[return-value]
 
 
+@inner_kernel
+def _reached(window: Array, variant: Array, positions: int) -> tuple[int, int]:
+    """The range of pooled positions that read a base at which the two differ."""
+    width = np.int32(len(window))
+    low, high = width, np.int32(-1)
+    for i in range(len(window)):
+        low = min(low, np.int32(i) if variant[i] != window[i] else width)
+        high = max(high, np.int32(i) if variant[i] != window[i] else np.int32(-1))
+    return max((low - REACH) // STRIDE + 1, 0), min(high // STRIDE + 1, positions)  # type: ignore[return-value]
+
+
 @kernel
-def _compare(
-    net: Convolutions,
-    dense: Dense,
-    windows: Array,
-    variants: Array,
-    parents: Array,
-    order: Array,
-    pooled: Array,
-    scratch: Scratch,
-) -> tuple[Array, Array]:
-    """`order` lists the variants by parent."""
-    positions, width = len(dense.left), windows.shape[1]
-    of_windows, of_variants = np.empty(len(windows)), np.empty(len(variants))
-    state, changed = np.empty(dense.left.shape[2], np.float32), np.empty(dense.left.shape[2], np.float32)
-    hidden = np.empty(HIDDEN, np.float32)
-    before, after = pooled[0], pooled[1]
+def _compare(net: Convolutions, dense: Dense, job: Job, pooled: Array, scratch: Scratch) -> tuple[Array, Array]:
+    positions, before, after = len(dense.left), pooled[0], pooled[1]
+    of_windows, of_variants = np.empty(len(job.windows)), np.empty(len(job.variants))
+    changed, hidden = np.empty(dense.left.shape[2], np.float32), np.empty(HIDDEN, np.float32)
+    ready = np.empty(positions, np.bool_)
     done = 0
-    for parent in range(len(windows)):
-        window = windows[parent]
-        _pool(net, window, 0, positions, before, scratch)
-        state[:] = 0
-        for p in range(positions):
-            add_product(state, before[p], dense.left[p], scratch.nonzero)
+    for parent in range(len(job.windows)):
+        window, state = job.windows[parent], job.states[parent]
+        ready[:] = not job.known
+        if not job.known:
+            _pool(net, window, 0, positions, before, scratch)
+            for p in range(positions):
+                add_product(state, before[p], dense.left[p], scratch.nonzero)
         of_windows[parent] = _finish(dense, state, hidden, scratch)
 
-        while done < len(order) and parents[order[done]] == parent:
-            variant = variants[order[done]]
-            low, high = width, -1
-            for i in range(width):
-                low = min(low, i if variant[i] != window[i] else width)
-                high = max(high, i if variant[i] != window[i] else -1)
-            first, last = max((low - REACH) // STRIDE + 1, 0), min(high // STRIDE + 1, positions)
-            for i in range(len(state)):
-                changed[i] = state[i]
+        while done < len(job.order) and job.parents[job.order[done]] == parent:
+            variant = job.variants[job.order[done]]
+            first, last = _reached(window, variant, positions)
+            low, high = first, last
+            while low < high and ready[low]:
+                low += 1
+            while low < high and ready[high - 1]:
+                high -= 1
+            if low < high:
+                _pool(net, window, low, high, before, scratch)
+                ready[low:high] = True
             if first < last:
                 _pool(net, variant, first, last, after, scratch)
+            for i in range(len(state)):
+                changed[i] = state[i]
             for p in range(first, last):
                 difference, old = after[p], before[p]
                 for f in range(TAP):
                     difference[f] -= old[f]
                 add_product(changed, difference, dense.left[p], scratch.nonzero)
-            of_variants[order[done]] = _finish(dense, changed, hidden, scratch)
+            of_variants[job.order[done]] = _finish(dense, changed, hidden, scratch)
             done += 1
     return of_windows, of_variants

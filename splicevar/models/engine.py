@@ -16,15 +16,25 @@ LIMIT = 20.0
 class SiteEngine(ABC):
     """Safe to call from several threads."""
 
+    state_size = 0
+
     def __init__(self, weights: Weights) -> None:
         self.half: int = weights.record["window"]
         self.motifs = weights.arrays["motifs"]
 
     @abstractmethod
-    def _run(self, kind: int, windows: Array, variants: Array, parents: Array) -> tuple[Array, Array]:
+    def _run(
+        self, kind: int, windows: Array, variants: Array, parents: Array, states: Array | None
+    ) -> tuple[Array, Array]:
         """`compare` for one kind of site."""
 
-    def compare(self, kinds: Array, windows: Array, variants: Array, parents: Array) -> tuple[Array, Array]:
+    def states(self, kinds: Array, windows: Array) -> Array:
+        """`state_size` numbers per window, which spare `compare` most of its work on that window."""
+        return np.empty((len(windows), 0), np.float32)
+
+    def compare(
+        self, kinds: Array, windows: Array, variants: Array, parents: Array, states: Array | None = None
+    ) -> tuple[Array, Array]:
         """The log-odds of `windows`, and of `variants`, each of which is an edited copy of `windows[parents]`."""
         results = np.empty(len(windows)), np.empty(len(variants))
         for kind in range(len(KINDS)):
@@ -32,13 +42,16 @@ class SiteEngine(ABC):
             if own.any():
                 children = own[parents]
                 renumbered = (np.cumsum(own) - 1)[parents[children]]
-                results[0][own], results[1][children] = self._run(kind, windows[own], variants[children], renumbered)
+                known = None if states is None else states[own]
+                results[0][own], results[1][children] = self._run(
+                    kind, windows[own], variants[children], renumbered, known
+                )
         if not all(np.isfinite(result).all() for result in results):
             raise ModelError("a site model gave a score that is not a finite number; its weights are damaged")
         return results[0].clip(-LIMIT, LIMIT), results[1].clip(-LIMIT, LIMIT)
 
-    def log_odds(self, kinds: Array, windows: Array) -> Array:
-        return self.compare(kinds, windows, windows[:0], np.empty(0, np.int64))[0]
+    def log_odds(self, kinds: Array, windows: Array, states: Array | None = None) -> Array:
+        return self.compare(kinds, windows, windows[:0], np.empty(0, np.int64), states)[0]
 
 
 def load_engine(weights: Weights, device: str = "auto") -> SiteEngine:

@@ -40,7 +40,9 @@ class KerasEngine(SiteEngine):
         logits = network(keras.ops.one_hot(keras.ops.cast(codes, "int32"), 5)[:, :, :4])
         return keras.Model(codes, logits[:, 1] - logits[:, 0])
 
-    def _run(self, kind: int, windows: Array, variants: Array, parents: Array) -> tuple[Array, Array]:
+    def _run(
+        self, kind: int, windows: Array, variants: Array, parents: Array, states: Array | None
+    ) -> tuple[Array, Array]:
         size, count = GPU_BATCH if self._on_gpu else CPU_BATCH, len(windows) + len(variants)
         batches = np.pad(np.concatenate([windows, variants]), ((0, -count % size), (0, 0))).reshape(
             -1, size, 2 * self.half

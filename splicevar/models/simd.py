@@ -7,9 +7,12 @@ Indices count elements from the start of a contiguous float32 array and are not 
 from typing import Any
 
 from llvmlite import ir
-from numba import types
+from numba import extending, types
 from numba.core import cgutils
-from numba.extending import intrinsic, models, register_model
+from numba.extending import models, register_model
+
+intrinsic: Any = extending.intrinsic
+"""Each function below returns a signature and the code to emit; callers leave out its first parameter."""
 
 LANES = 16
 _VECTOR = ir.VectorType(ir.FloatType(), LANES)

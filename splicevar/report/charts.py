@@ -57,7 +57,7 @@ def _logo(axes: Axes, motif: Motif) -> None:
         bottom = 0.0
         for base in np.argsort(heights):
             glyph = TextPath((0, 0), "ACGT"[base], prop=FontProperties(weight="bold"))
-            (x, y), (width, height) = glyph.vertices[:-1].min(0), np.ptp(glyph.vertices[:-1], axis=0)  # type: ignore[index,union-attr]
+            (x, y), (width, height) = glyph.vertices[:-1].min(0), np.ptp(glyph.vertices[:-1], axis=0)
             fit = Affine2D().translate(-x, -y).scale(0.95 / width, heights[base] / height).translate(place, bottom)
             axes.add_artist(PathPatch(fit.transform_path(glyph), fc=(GREEN, BLUE, ORANGE, VERMILION)[base], lw=0))
             bottom += heights[base]

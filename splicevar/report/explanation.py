@@ -116,7 +116,8 @@ def explain(scorer: Scorer, variant: Variant, allele: Alleles | None = None) -> 
     gene = genes[ids.index(worst.gene_id) if worst else annotation.genes.coding[genes].argmax()]
     strand = int(annotation.genes.strand[gene])
 
-    new_exon, shown = None, [focus, start, end]
+    new_exon, shown = None, [start, end]
+    shown += [origin + junction_of(effect) for effect in result.effects if worst and effect.gene_id == worst.gene_id]
     if worst and worst.length_change:
         inward = (-1 if worst.site == "donor" else 1) * strand
         new_exon = (min(other := focus + inward * worst.length_change, focus) - origin, max(other, focus) - origin)

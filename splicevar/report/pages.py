@@ -7,11 +7,12 @@ from typing import Any
 import jinja2
 
 from splicevar.annotate import provenance
-from splicevar.api import results_of
+from splicevar.api import Result, results_of
 from splicevar.errors import SplicevarError
 from splicevar.info import alleles_of
 from splicevar.report.explanation import Explanation, explain, sentence
 from splicevar.report.variant_figure import variant_figure
+from splicevar.scoring.alleles import Alleles
 from splicevar.scoring.scorer import Scorer
 from splicevar.summary import Summary
 from splicevar.variants import Variant
@@ -43,7 +44,8 @@ def variant_page(scorer: Scorer, shown: Explanation) -> str:
 
 def vcf_page(scorer: Scorer, source: Source, name: str, threshold: float, pictures: int) -> str:
     """The alleles that score at least `threshold`, worst first; the first few have pictures."""
-    found, total, header = [], Summary(), source.header
+    found: list[tuple[Result, Variant, Alleles]] = []
+    total, header = Summary(), source.header
     for chunk in source.chunks:
         records = BcfRecords(chunk, header, header.annotated({}, True)) if source.is_bcf else TextRecords(chunk, header)
         alleles = alleles_of(records, scorer.reference.genome.contigs)
@@ -56,7 +58,7 @@ def vcf_page(scorer: Scorer, source: Source, name: str, threshold: float, pictur
                 f"over {MOST_ROWS:,} variants pass, which is the limit for a report; raise --threshold"
             )
         fields = zip(contigs, (alleles.position + 1).tolist(), alleles.ref.tolist(), alleles.alt.tolist(), strict=True)
-        variants = [Variant(records.contig_names[contig], *rest) for contig, *rest in fields]
+        variants = [Variant(records.contig_names[contig], pos, ref, alt) for contig, pos, ref, alt in fields]
         results = results_of(variants, scorer.score(alleles), scorer)
         found += [(result, variants[i], alleles[i : i + 1]) for i, result in enumerate(results)]
     found.sort(key=lambda row: -(row[0].score or 0))

@@ -5,6 +5,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any, Literal
 
 import matplotlib as mpl
 from matplotlib.figure import Figure
@@ -22,7 +23,7 @@ BLUE, ORANGE, GREEN, VERMILION, PURPLE, SKY, GREY = (
     "#777777",
 )
 FORMATS = ("png", "svg", "pdf")
-_SETTINGS = {
+_SETTINGS: dict[Any, Any] = {
     "font.size": 9,
     "axes.titlesize": 9.5,
     "axes.titleweight": "bold",
@@ -38,7 +39,7 @@ _LOCK = threading.RLock()
 
 
 @contextmanager
-def drawing(width: float, height: float, layout: str | None = None) -> Iterator[Figure]:
+def drawing(width: float, height: float, layout: Literal["constrained"] | None = None) -> Iterator[Figure]:
     """A figure of this size in inches; render it inside the block. Matplotlib's settings are global, hence the lock."""
     with _LOCK, mpl.rc_context(_SETTINGS):
         yield Figure((width, height), layout=layout)

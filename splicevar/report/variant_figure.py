@@ -60,9 +60,7 @@ def _exons(axes: Axes, shown: Explanation) -> None:
     axes.plot(sum(shown.changed) / 2, 0.9, "v", color="black")
     axes.set_ylim(-1.4, 1.2)
     axes.set_axis_off()
-    axes.set_title(
-        f"Exons, 5\u2032 to 3\u2032 ({'plus' if shown.strand > 0 else 'minus'} strand; minor ones pale), and site probabilities"
-    )
+    axes.set_title(f"Exons, 5\u2032 to 3\u2032 ({'plus' if shown.strand > 0 else 'minus'} strand; minor ones pale)")
 
 
 def _sites(axes: Axes, shown: Explanation, profile: Profile, is_alt: bool) -> None:
@@ -141,10 +139,11 @@ def _heat_map(axes: Axes, bar: Axes, shown: Explanation) -> None:
     forward, count = shown.strand > 0, len(shown.snv_letters)
     letters = shown.snv_letters if forward else shown.snv_letters.translate(_COMPLEMENT)[::-1]
     scores = shown.snv_scores[:: shown.strand, :: shown.strand]
-    colours = mpl.colormaps["cividis"].with_extremes(bad="white")
+    colours = mpl.colormaps["Blues"].with_extremes(bad="white")
     image = axes.pcolormesh(
-        np.arange(count + 1) - 0.5, np.arange(5) - 0.5, scores, cmap=colours, vmin=0, vmax=1, ec="white", lw=0.3
+        np.arange(count + 1) - 0.5, np.arange(5) - 0.5, scores, cmap=colours, vmin=0, vmax=1, ec="#DDDDDD", lw=0.3
     )
+    axes.plot(*np.nonzero(np.isnan(scores))[::-1], ".", color=GREY, ms=3)
     axes.figure.colorbar(image, cax=bar, ticks=[0, 0.5, 1])
     if len(shown.variant.ref) == len(shown.variant.alt) == 1:
         base = shown.variant.alt.upper() if forward else shown.variant.alt.upper().translate(_COMPLEMENT)

@@ -140,7 +140,7 @@ def _left_align(edits: Edits, excerpt: Excerpt, genome: Genome, valid: Array) ->
 
 @kernel
 def _classify(data: Array, start: Array, end: Array) -> tuple[Array, Array]:
-    """Which ALTs claim no change of their own (`.`, `*`, `<*>`, `<NON_REF>`, `<X>`), and which are not plain letters."""
+    """Which ALTs claim no change of their own, such as `*` and `<NON_REF>`, and which are not plain letters."""
     silent, symbolic = np.zeros(len(start), np.bool_), np.zeros(len(start), np.bool_)
     for row in range(len(start)):
         number = 0

@@ -9,15 +9,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from splicevar.arrays import Array, best_rows, expand
+from splicevar.arrays import Array, Columns, best_rows, expand
 from splicevar.genome.annotation import IN_USE, Annotation
-from splicevar.genome.reference import Reference
 from splicevar.genome.windows import DONOR
-from splicevar.models.engine import SiteEngine
 from splicevar.scoring.alleles import Edits
 from splicevar.scoring.gains import Cascade, Gains, best_partners
 from splicevar.scoring.haplotypes import Haplotypes
 from splicevar.scoring.losses import SiteEffects, strength_after
+from splicevar.scoring.models import Models
+from splicevar.scoring.unedited import Unedited
 
 FARTHEST_RIVAL = 5000
 SHORTEST_INTRON = 60
@@ -50,89 +50,97 @@ class Assessment:
     events: dict[str, Events]
 
 
-def loss_events(effects: SiteEffects, reference: Reference, engine: SiteEngine, exon_classes: Array) -> Events:
+def loss_events(effects: SiteEffects, annotation: Annotation, unedited: Unedited) -> Events:
     """An exon is recognised by both its ends, so the other end counts too."""
-    annotation = reference.annotation
     sites = annotation.sites[effects.site]
     across = sites.junction + np.where(sites.kind == DONOR, -1, 1) * sites.strand * sites.exon_length
     row, site = expand(*annotation.sites_between(across - 1, across + 1))
     is_partner = (annotation.sites.gene[site] == sites.gene[row]) & (annotation.sites.kind[site] != sites.kind[row])
     row, site = row[is_partner], site[is_partner]
     partner_ref, partner_alt = effects.ref.copy(), effects.ref.copy()
-    partner_ref[row], partner_alt[row] = strength_after(effects, effects.edit[row], site, reference, engine)
+    partner_ref[row], partner_alt[row] = strength_after(effects, effects.edit[row], site, unedited)
     features = {
         "drop": effects.drop,
         "core_drop": effects.core_drop,
         "exon_drop": effects.drop + partner_ref - partner_alt,
         "alt": effects.alt,
-        "ref": effects.ref,
         "partner": partner_alt,
         "usage": sites.usage,
-        "constitutive": exon_classes[:, 0],
         "distance": abs(effects.offset),
-        "exonic": (effects.offset * np.where(sites.kind == DONOR, -1, 1) > 0),
-        "exon_length": sites.exon_length,
-        "kind": sites.kind,
+        "acceptor": sites.kind != DONOR,
         "broken": effects.broken,
-        "intron": sites.intron_length,
     }
     return Events(np.arange(len(effects)), effects.site, features, np.full(len(effects), np.nan))
 
 
-def gain_events(
-    haplotypes: Haplotypes,
-    gains: Gains,
-    effects: SiteEffects,
-    reference: Reference,
-    engines: tuple[SiteEngine, SiteEngine],
-    cascade: Cascade,
-) -> tuple[Events, Events]:
-    """Shifts and pseudoexons."""
-    sites = reference.annotation.sites
-    # "Inward" is the side on which the new site's exon would lie: upstream of a donor, downstream of an acceptor.
+@dataclass(frozen=True)
+class Surroundings(Columns):
+    """The gene's nearest sites in use on both sides of strong gains, or -1.
+
+    The inner side is where the new site's exon would lie: upstream of a donor, downstream of an acceptor.
+    """
+
+    row: Array
+    inward: Array
+    inner: Array
+    inner_distance: Array
+    outer: Array
+    outer_distance: Array
+    extends: Array
+    """It lies in the intron next to a site of its kind."""
+    shortens: Array
+    """It lies in the exon of a site of its kind."""
+    exonic: Array
+
+
+def surroundings(gains: Gains, annotation: Annotation, cascade: Cascade) -> Surroundings:
+    row = np.flatnonzero(gains.alt >= cascade.full)
+    sites, gains = annotation.sites, gains[row]
     inward = np.where(gains.kind == DONOR, -1, 1) * gains.strand
-    inner, inner_distance = _neighbour(reference.annotation, gains, inward)
-    outer, outer_distance = _neighbour(reference.annotation, gains, -inward)
+    inner, inner_distance = _neighbour(annotation, gains, inward)
+    outer, outer_distance = _neighbour(annotation, gains, -inward)
     extends = (inner >= 0) & (sites.kind[inner] == gains.kind)
     shortens = (outer >= 0) & (sites.kind[outer] == gains.kind) & (outer_distance < sites.exon_length[outer])
     exonic = shortens | ((inner >= 0) & ~extends & (inner_distance < sites.exon_length[inner]))
-    shared = {
-        "alt": gains.alt,
-        "rise": gains.alt - gains.ref,
-        "core_alt": gains.core_alt,
-        "core_rise": gains.core_rise,
-        "kind": gains.kind,
-        "annotated": gains.annotated,
-    }
+    return Surroundings(row, inward, inner, inner_distance, outer, outer_distance, extends, shortens, exonic)
 
-    row = np.flatnonzero(extends | shortens)
-    nearer_inside = extends & (~shortens | (inner_distance < outer_distance))
-    rival = np.where(nearer_inside, inner, outer)[row]
-    _, rival_alt = strength_after(effects, gains.edit[row], rival, reference, engines[0])
-    change = _length_change(haplotypes, gains[row], sites.junction[rival], inward[row])
-    distance = np.where(nearer_inside, inner_distance, outer_distance)[row]
-    features = {
-        "margin": gains.alt[row] - rival_alt,
-        "distance": distance,
-        "usage": sites.usage[rival],
-        "exonic": shortens[row],
-        "rival": rival_alt,
-    }
-    shifts = Events(row, rival, {name: column[row] for name, column in shared.items()} | features, change)
 
-    row = np.flatnonzero(~exonic & (outer_distance >= SHORTEST_INTRON))
-    partner, core_partner, length = best_partners(
-        haplotypes, gains[row], inner_distance[row] - SHORTEST_INTRON, engines, cascade
+def shift_events(
+    haplotypes: Haplotypes,
+    gains: Gains,
+    around: Surroundings,
+    effects: SiteEffects,
+    annotation: Annotation,
+    unedited: Unedited,
+) -> Events:
+    around = around[around.extends | around.shortens]
+    gains, inside = (
+        gains[around.row],
+        around.extends & (~around.shortens | (around.inner_distance < around.outer_distance)),
     )
-    features = {"partner": partner, "core_partner": core_partner, "length": length, "pair": partner + gains.alt[row]}
-    features = {name: column[row] for name, column in shared.items()} | features
-    found = length > 0
-    return shifts, Events(
-        row[found],
-        np.maximum(inner, outer)[row[found]],
-        {name: column[found] for name, column in features.items()},
-        length[found].astype(float),
+    rival = np.where(inside, around.inner, around.outer)
+    features = _gain_features(gains) | {
+        "margin": gains.alt - strength_after(effects, gains.edit, rival, unedited)[1],
+        "distance": np.where(inside, around.inner_distance, around.outer_distance),
+    }
+    return Events(
+        around.row, rival, features, _length_change(haplotypes, gains, annotation.sites.junction[rival], around.inward)
     )
+
+
+def pseudoexon_events(
+    haplotypes: Haplotypes, gains: Gains, around: Surroundings, models: Models, cascade: Cascade
+) -> Events:
+    around = around[~around.exonic & (around.outer_distance >= SHORTEST_INTRON)]
+    room = around.inner_distance - SHORTEST_INTRON
+    paired, partner, length = best_partners(haplotypes, gains[around.row], room, models, cascade)
+    around = around[paired]
+    features = _gain_features(gains[around.row]) | {"partner": partner}
+    return Events(around.row, np.maximum(around.inner, around.outer), features, length.astype(float))
+
+
+def _gain_features(gains: Gains) -> dict[str, Array]:
+    return {"alt": gains.alt, "core_alt": gains.core_alt}
 
 
 def _neighbour(annotation: Annotation, gains: Gains, direction: Array) -> tuple[Array, Array]:

@@ -10,6 +10,7 @@ from splicevar.genome.windows import DONOR
 from splicevar.models.engine import LIMIT, SiteEngine
 from splicevar.models.motif import SPAN, best_motifs, core_at, motif_at
 from splicevar.scoring.haplotypes import Haplotypes, anchor_limits
+from splicevar.scoring.models import Models
 
 SHORTEST_EXON, LONGEST_EXON = 30, 300
 """Of a pseudoexon."""
@@ -19,12 +20,15 @@ SHORTEST_EXON, LONGEST_EXON = 30, 300
 class Cascade:
     """What a candidate needs, in log-odds, to go on from each stage."""
 
-    motif: float = -3.0
-    motif_rise: float = 0.3
-    core: float = -6.0
-    core_rise: float = 0.2
-    partners: int = 2
-    """How many of the best motifs are tried as a pseudoexon's other end."""
+    motif: float = -1.0
+    motif_rise: float = 1.0
+    core: float = -3.5
+    core_rise: float = 1.0
+    full: float = -3.0
+    """Below this a new site is reported in SPLICEVAR_GAIN, but is no event."""
+    partner_motif: float = -5.0
+    partners: int = 3
+    """How many of the best motifs the ±20 model tries as a pseudoexon's other end."""
 
 
 @dataclass(frozen=True)
@@ -46,20 +50,14 @@ class Gains(Candidates):
     """Log-odds; the lowest possible where the junction lies in inserted bases."""
     alt: Array
     core_alt: Array
-    core_rise: Array
     annotated: Array
 
 
 def find_gains(
-    haplotypes: Haplotypes,
-    edit: Array,
-    gene: Array,
-    annotation: Annotation,
-    engines: tuple[SiteEngine, SiteEngine],
-    cascade: Cascade,
+    haplotypes: Haplotypes, edit: Array, gene: Array, annotation: Annotation, models: Models, cascade: Cascade
 ) -> Gains:
-    """Search around each edit on the strand of each gene that it lies in. `engines` are the full one and ±20."""
-    engine, core_engine = engines
+    """Search around each edit on the strand of each gene that it lies in."""
+    engine, core_engine = models.sites, models.core
     found = _by_motif(haplotypes, edit, gene, annotation.genes.strand[gene], core_engine.motifs, cascade)
     usage = _usage(haplotypes, found, annotation)
     found, usage = found[usage < IN_USE], usage[usage < IN_USE]
@@ -69,32 +67,36 @@ def find_gains(
     found, core_ref, core_alt = found[kept], core_ref[kept], core_alt[kept]
     ref, alt = (core_ref, core_alt) if engine is core_engine else _before_and_after(haplotypes, found, engine)
     junction = haplotypes.position(found.edit, found.x)
-    return Gains(*vars(found).values(), junction, ref, alt, core_alt, core_alt - core_ref, usage[kept] >= 0)
+    return Gains(
+        **vars(found),
+        junction=junction,
+        ref=ref,
+        alt=alt,
+        core_alt=core_alt,
+        annotated=usage[kept] >= 0,
+    )
 
 
 def best_partners(
-    haplotypes: Haplotypes, gains: Gains, room: Array, engines: tuple[SiteEngine, SiteEngine], cascade: Cascade
+    haplotypes: Haplotypes, gains: Gains, room: Array, models: Models, cascade: Cascade
 ) -> tuple[Array, Array, Array]:
-    """For the best site that would close a pseudoexon of at most `room` bases: its log-odds by both engines, and
-    the exon's length, which is 0 if there is none.
+    """The site that would best close a pseudoexon of at most `room` bases, for the gains that have one.
+
+    Returns the gain's row, the site's log-odds, and the exon's length.
     """
-    engine, core_engine = engines
-    direction = np.where(gains.kind == DONOR, -1, 1) * gains.strand
-    other = 1 - gains.kind
-    at, longest = haplotypes.origin[gains.edit] + gains.x, np.minimum(room, LONGEST_EXON)
-    search = np.stack([at, direction, gains.strand, other, np.full(len(gains), SHORTEST_EXON), longest], 1)
-    lengths = best_motifs(haplotypes.codes, search, core_engine.motifs, cascade.partners, cascade.motif)
-    row, column = np.nonzero(lengths)
-    length = lengths[row, column]
+    direction, other = np.where(gains.kind == DONOR, -1, 1) * gains.strand, 1 - gains.kind
+    at, shortest = haplotypes.origin[gains.edit] + gains.x, np.full(len(gains), SHORTEST_EXON)
+    search = np.stack([at, direction, gains.strand, other, shortest, np.minimum(room, LONGEST_EXON)], 1)
+    lengths = best_motifs(haplotypes.codes, search, models.core.motifs, cascade.partners, cascade.partner_motif)
 
-    def strength(by: SiteEngine) -> Array:
+    def strength(engine: SiteEngine, row: Array, length: Array) -> Array:
         x = gains.x[row] + direction[row] * length
-        return by.log_odds(other[row], haplotypes.windows(gains.edit[row], x, gains.strand[row], by.half))
+        return engine.log_odds(other[row], haplotypes.windows(gains.edit[row], x, gains.strand[row], engine.half))
 
-    core = strength(core_engine)
-    full = core if engine is core_engine else strength(engine)
-    best = best_rows(row, full + core, len(gains))
-    return np.append(full, -LIMIT)[best], np.append(core, -LIMIT)[best], np.append(length, 0)[best]
+    row, length = np.nonzero(lengths)[0], lengths[lengths > 0]
+    best = best_rows(row, strength(models.core, row, length), len(gains))
+    row, length = row[best[best >= 0]], length[best[best >= 0]]
+    return row, strength(models.sites, row, length), length
 
 
 def _by_motif(

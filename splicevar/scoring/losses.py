@@ -7,9 +7,11 @@ import numpy as np
 from splicevar.arrays import Array, Columns, best_rows, expand
 from splicevar.genome.reference import Reference
 from splicevar.genome.windows import DONOR, GAP_MARGIN, N, core_columns, has_core, middle
-from splicevar.models.engine import LIMIT, SiteEngine
+from splicevar.models.engine import LIMIT
 from splicevar.scoring.alleles import Edits
 from splicevar.scoring.haplotypes import Haplotypes
+from splicevar.scoring.models import Models
+from splicevar.scoring.unedited import Unedited
 
 
 @dataclass(frozen=True)
@@ -38,18 +40,17 @@ def sites_in_reach(edits: Edits, reference: Reference, half: int) -> tuple[Array
     return reference.annotation.sites_between(edits.start - half, edits.end + edits.shift + half)
 
 
-def site_effects(
-    haplotypes: Haplotypes, reference: Reference, engine: SiteEngine, core_engine: SiteEngine
-) -> SiteEffects:
+def site_effects(haplotypes: Haplotypes, reference: Reference, models: Models, unedited: Unedited) -> SiteEffects:
+    engine, core_engine = models.sites, models.core
     edit, site = expand(*sites_in_reach(haplotypes.edits, reference, engine.half))
     distinct, which = np.unique(site, return_inverse=True)
     sites = reference.annotation.sites[distinct]
-    refs = reference.genome.windows(sites.junction, sites.strand, engine.half)
+    refs, states = unedited.sites(distinct)
 
     row, x, from_left = haplotypes.after_edit(edit, sites.junction[which])
     parents = which[row]
     alts = haplotypes.windows(edit[row], x, sites.strand[parents], engine.half)
-    ref, placed = engine.compare(sites.kind, refs, alts, parents)
+    ref, placed = engine.compare(sites.kind, refs, alts, parents, states)
     core_ref, core_placed = ref, placed
     if core_engine is not engine:
         core_ref, core_placed = core_engine.compare(
@@ -84,16 +85,11 @@ def junction_offsets(right: Array, left: Array, kinds: Array, strands: Array) ->
     return np.select([right >= 0, left >= 0], [(right + 1) * strands, -(left + 1) * strands], across)
 
 
-def strength_after(
-    effects: SiteEffects, edit: Array, site: Array, reference: Reference, engine: SiteEngine
-) -> tuple[Array, Array]:
+def strength_after(effects: SiteEffects, edit: Array, site: Array, unedited: Unedited) -> tuple[Array, Array]:
     """Any sites' log-odds before and after any edits. Those out of an edit's reach are as in the reference."""
     keys, wanted = np.append(effects.edit << 32 | effects.site, -1), edit << 32 | site
     row = np.searchsorted(keys[:-1], wanted)
     ref, alt = np.append(effects.ref, 0)[row], np.append(effects.alt, 0)[row]
     untouched = keys[row] != wanted
-    distinct, which = np.unique(site[untouched], return_inverse=True)
-    sites = reference.annotation.sites[distinct]
-    windows = reference.genome.windows(sites.junction, sites.strand, engine.half)
-    ref[untouched] = alt[untouched] = engine.log_odds(sites.kind, windows)[which]
+    ref[untouched] = alt[untouched] = unedited.strengths(site[untouched])
     return ref, alt

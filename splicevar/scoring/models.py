@@ -22,6 +22,9 @@ class Models:
     exons: ExonModel
     score: ScoreModel
     digest: str
+    """Of all the files in use; the next two are of one each."""
+    site_digest: str
+    exon_digest: str
     borrowed: list[str]
     """Files that the folder lacks, taken from the shipped weights."""
 
@@ -46,6 +49,10 @@ class Models:
             return load_engine(weights, device)
 
         full = engine(sites, window)
-        digest = hashlib.sha256(b"".join(path.read_bytes() for path in dict.fromkeys(paths))).hexdigest()[:16]
+        digests = _digest(*dict.fromkeys(paths)), _digest(sites), _digest(exons)
         screen = full if window == CORE_WINDOW else engine(core, CORE_WINDOW)
-        return cls(full, screen, ExonModel(Weights.load(exons)), ScoreModel.load(score), digest, borrowed)
+        return cls(full, screen, ExonModel(Weights.load(exons)), ScoreModel.load(score), *digests, borrowed)
+
+
+def _digest(*paths: Path) -> str:
+    return hashlib.sha256(b"".join(path.read_bytes() for path in paths)).hexdigest()[:16]

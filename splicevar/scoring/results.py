@@ -126,9 +126,22 @@ def _loss_entries(part: Assessment, annotation: Annotation, model: ScoreModel) -
         [score >= HARMFUL, (into_intron >= -3) & (into_intron <= 8), exonic], [LOSS + sites.kind, REGION, EXON], INTRON
     )
     entries = Entries(
-        effects.edit, sites.gene, sites.transcript, consequence, score, score, sites.kind, sites.junction,
-        effects.offset, effects.ref, effects.alt, part.exon_calls, part.exon_classes, sites.usage, np.full(len(effects), np.nan),
-    )  # fmt: skip
+        allele=effects.edit,
+        gene=sites.gene,
+        transcript=sites.transcript,
+        consequence=consequence,
+        gene_score=score,
+        score=score,
+        kind=sites.kind,
+        junction=sites.junction,
+        offset=effects.offset,
+        ref=effects.ref,
+        alt=effects.alt,
+        exon_class=part.exon_calls,
+        classes=part.exon_classes,
+        usage=sites.usage,
+        length_change=np.full(len(effects), np.nan),
+    )
     return entries[~effects.in_gap]
 
 
@@ -151,9 +164,22 @@ def _gain_entries(part: Assessment, annotation: Annotation, model: ScoreModel) -
     inserted = part.edits.inserted.lengths[gains.edit]
     offset = junction_offsets(-gains.x, gains.x - inserted, gains.kind, gains.strand)
     return Entries(
-        gains.edit, gains.gene, transcript, consequence, score, score, gains.kind, gains.junction,
-        offset, gains.ref, gains.alt, np.full(count, -1), np.full((count, len(CLASSES)), np.nan), np.full(count, np.nan), length_change,
-    )  # fmt: skip
+        allele=gains.edit,
+        gene=gains.gene,
+        transcript=transcript,
+        consequence=consequence,
+        gene_score=score,
+        score=score,
+        kind=gains.kind,
+        junction=gains.junction,
+        offset=offset,
+        ref=gains.ref,
+        alt=gains.alt,
+        exon_class=np.full(count, -1),
+        classes=np.full((count, len(CLASSES)), np.nan),
+        usage=np.full(count, np.nan),
+        length_change=length_change,
+    )
 
 
 def _worth_showing(entries: Entries, losses: int) -> Entries:

@@ -5,17 +5,16 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from splicevar.arrays import Array
 from splicevar.genome.reference import Reference
 from splicevar.genome.windows import GAP_MARGIN, N
-from splicevar.models.exon_model import CLASSES, ExonInputs
 from splicevar.scoring.alleles import Alleles, Edits, to_edits
-from splicevar.scoring.events import Assessment, gain_events, loss_events
+from splicevar.scoring.events import Assessment, loss_events, pseudoexon_events, shift_events, surroundings
 from splicevar.scoring.gains import LONGEST_EXON, Cascade, find_gains
 from splicevar.scoring.haplotypes import Haplotypes
 from splicevar.scoring.losses import site_effects, sites_in_reach
 from splicevar.scoring.models import Models
 from splicevar.scoring.results import Scores, collect
+from splicevar.scoring.unedited import Unedited
 
 WINDOWS_PER_STEP = 30_000
 """Bounds memory, however many sites a batch's alleles reach."""
@@ -30,9 +29,7 @@ class Scorer:
     cascade: Cascade = field(default_factory=Cascade)
 
     def __post_init__(self) -> None:
-        self._exon_classes = np.zeros((len(self.reference.annotation.exons) + 1, len(CLASSES)))
-        self._classified = np.zeros(len(self._exon_classes), bool)
-        self._exon_classes[-1], self._classified[-1] = np.nan, True
+        self.unedited = Unedited(self.reference, self.models)
 
     def score(self, alleles: Alleles) -> Scores:
         edits, skip, checks = to_edits(alleles, self.reference, self.models.sites.half)
@@ -44,41 +41,21 @@ class Scorer:
         for rows in np.split(np.arange(len(edits)), np.flatnonzero(np.diff(cost // WINDOWS_PER_STEP)) + 1):
             yield self._assess(edits[rows])
 
-    def exon_classes(self, exons: Array) -> Array:
-        """Class probabilities of the annotation's exons; NaN for -1. Each is computed when first asked for."""
-        new = np.unique(exons[~self._classified[exons]])
-        inputs = ExonInputs.of(self.reference.annotation.exons[new], self.reference.genome)
-        self._exon_classes[new] = self.models.exons.probabilities(inputs)
-        self._classified[new] = True
-        return np.asarray(self._exon_classes[exons])
-
     def _assess(self, edits: Edits) -> Assessment:
-        reference, annotation, engines = (
-            self.reference,
-            self.reference.annotation,
-            (self.models.sites, self.models.core),
-        )
-        half = self.models.sites.half
-        haplotypes = Haplotypes.of(edits, reference.genome, max(2 * half, LONGEST_EXON + GAP_MARGIN + half) + 2)
-        effects = site_effects(haplotypes, reference, *engines)
-        classes = self.exon_classes(annotation.sites.exon[effects.site])
+        annotation, models, unedited = self.reference.annotation, self.models, self.unedited
+        flank = models.sites.half + max(models.sites.half, LONGEST_EXON + GAP_MARGIN) + 2
+        haplotypes = Haplotypes.of(edits, self.reference.genome, flank)
+        effects = site_effects(haplotypes, self.reference, models, unedited)
+        classes = unedited.exon_classes(annotation.sites.exon[effects.site])
 
         edit, gene = annotation.genes_over(edits.start, edits.end + edits.shift)
-        around = haplotypes.reference.windows(edits.start, np.ones(len(edits), np.int8), GAP_MARGIN)
-        gains = find_gains(haplotypes, edit, gene, annotation, engines, self.cascade)
-        shifts, pseudoexons = gain_events(haplotypes, gains, effects, reference, engines, self.cascade)
+        gains = find_gains(haplotypes, edit, gene, annotation, models, self.cascade)
+        around = surroundings(gains, annotation, self.cascade)
         events = {
-            "loss": loss_events(effects, reference, self.models.sites, classes),
-            "shift": shifts,
-            "pseudoexon": pseudoexons,
+            "loss": loss_events(effects, annotation, unedited),
+            "shift": shift_events(haplotypes, gains, around, effects, annotation, unedited),
+            "pseudoexon": pseudoexon_events(haplotypes, gains, around, models, self.cascade),
         }
-        return Assessment(
-            edits,
-            np.bincount(edit, minlength=len(edits)) > 0,
-            (around == N).any(1),
-            effects,
-            self.models.exons.calls(classes),
-            classes,
-            gains,
-            events,
-        )
+        in_gene = np.bincount(edit, minlength=len(edits)) > 0
+        beside_gap = (haplotypes.reference.windows(edits.start, np.ones(len(edits), np.int8), GAP_MARGIN) == N).any(1)
+        return Assessment(edits, in_gene, beside_gap, effects, models.exons.calls(classes), classes, gains, events)

@@ -6,11 +6,11 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from splicevar.arrays import Array, Columns, expand
+from splicevar.arrays import Array, Columns
 from splicevar.errors import ModelError
 from splicevar.genome.annotation import Annotation, Exons
 from splicevar.genome.reference import Reference
-from splicevar.genome.windows import ACCEPTOR, DONOR, N, has_core
+from splicevar.genome.windows import DONOR, N, has_core
 from splicevar.models.exon_model import CLASSES, ExonInputs
 
 CONSTITUTIVE, CASSETTE, ALT3, ALT5 = range(4)
@@ -41,18 +41,13 @@ def labelled_exons(reference: Reference, table: Path | None) -> LabelledExons:
 
 def _from_isoforms(annotation: Annotation) -> tuple[Exons, Array, Array]:
     """An exon is alternative if another of its gene shares just one end, or if an intron of its gene spans it."""
-    exons, sites = annotation.exons, annotation.sites
+    exons = annotation.exons
     frame = pl.DataFrame({"gene": exons.gene, "start": exons.start, "end": exons.end})
     other_end, other_start = (
         frame.select(pl.len().over("gene", edge).alias(edge) > 1 for edge in ("start", "end")).to_numpy().T
     )
     alt3, alt5 = np.where(exons.strand > 0, [other_start, other_end], [other_end, other_start])
-
-    intron_starts = sites.junction - sites.intron_length * ((sites.kind == ACCEPTOR) == (sites.strand > 0))
-    site, exon = expand(*np.searchsorted(exons.start, [intron_starts + 1, intron_starts + sites.intron_length]))
-    inside = (exons.gene[exon] == sites.gene[site]) & (exons.end[exon] < (intron_starts + sites.intron_length)[site])
-    skipped = np.bincount(exon[inside], minlength=len(exons)) > 0
-    return exons, _single_kind(skipped, alt3, alt5), np.full(len(exons), np.nan)
+    return exons, _single_kind(exons.skipped, alt3, alt5), np.full(len(exons), np.nan)
 
 
 def _single_kind(cassette: Array, alt3: Array, alt5: Array) -> Array:

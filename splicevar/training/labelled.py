@@ -60,7 +60,7 @@ def read_sets(
 
 
 def read_labelled(path: Path, reference: Reference, label: str | None = None, others: tuple[str, ...] = ()) -> Labelled:
-    """`label` is an INFO field of 0 and 1 or of ClinVar's terms, by default LABEL or CLNSIG. `others` may end in `*`."""
+    """`label` is an INFO field of 0 and 1 or of ClinVar's terms, by default LABEL or CLNSIG."""
     with open_source(path) as source:  # Names the line of a fault, which htslib would not.
         for chunk in source.chunks:
             if not source.is_bcf:
@@ -117,7 +117,7 @@ def _per_allele(variant: Any, key: str, split: bool = True) -> list[Any]:
 
 
 def _label(value: Any) -> int | None:
-    """ClinVar joins agreeing terms with `/` and adds others after `|` or `,`. Uncertain and conflicting ones are None."""
+    """ClinVar joins agreeing terms with `/` and adds others after `|` or `,`. An uncertain one is None."""
     text = f"{value:g}" if isinstance(value, float) else str(value).lower()
     classes = {_WORDS.get(term) for term in re.split("[|,]", text)[0].split("/")}
     return classes.pop() if len(classes) == 1 else None

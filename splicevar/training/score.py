@@ -8,15 +8,30 @@ import numpy as np
 from splicevar.arrays import Array, group_max, sigmoid
 from splicevar.scoring.score import EVENTS, ScoreModel
 
+_DROP, _STRENGTH = (-8, -1, 0, 0.5, 1, 2, 4, 8, 30), (-4, -2, 0, 2, 4, 8)
 KNOTS: dict[str, dict[str, tuple[float, ...]]] = {
-    "loss": {"drop": (-8, -1, 0, 0.5, 1, 2, 4, 8, 30)},
-    "shift": {"margin": (-10, -6, -3, 0, 3, 10)},
-    "pseudoexon": {"alt": (-8, -4, 0, 4, 8)},
+    "loss": {
+        "drop": _DROP,
+        "core_drop": _DROP,
+        "exon_drop": _DROP,
+        "alt": _STRENGTH[::-1],
+        "partner": _STRENGTH[::-1],
+        "usage": (0, 0.25, 0.75, 1),
+        "distance": (100, 30, 10, 3, 1),
+        "acceptor": (0, 1),
+    },
+    "shift": {
+        "margin": (-12, -8, -4, 0, 4, 10),
+        "alt": _STRENGTH,
+        "core_alt": _STRENGTH,
+        "distance": (2000, 500, 150, 50, 0),
+    },
+    "pseudoexon": {"alt": _STRENGTH, "core_alt": _STRENGTH, "partner": (-8, *_STRENGTH)},
 }
 """Each curve can only rise from one knot to the next, so one with falling knots falls as its feature grows."""
 SMOOTHING = 3.0
 """The penalty on a curve's bends, in units of one variant's log-likelihood."""
-SHRINKAGE = 0.3
+SHRINKAGE = 0.5
 SOFTNESS = 0.3
 """While fitting, the worst event is a soft maximum at this temperature, so that runners-up get a gradient."""
 BACKGROUND = -4.0
@@ -41,11 +56,11 @@ class Examples:
 
 
 def fit_score(examples: Examples, used: Array) -> ScoreModel:
-    """On the alleles where `used`. Every set counts as much, and has an intercept of its own for its share of positives."""
+    """On the alleles where `used`. Every set counts as much, and has its own intercept."""
     from scipy.optimize import minimize
 
     labels, sets = examples.labels[used], examples.sets[used]
-    negatives, positives = (np.bincount(sets, labels == label) + 1 for label in (0, 1))
+    negatives, positives = (np.bincount(sets, labels == label, examples.sets.max() + 1) + 1 for label in (0, 1))
     rarer = np.minimum(negatives, positives)
     weights, prevalence = (rarer.mean() / rarer)[sets], np.log(positives / negatives)[sets]
 
@@ -53,9 +68,12 @@ def fit_score(examples: Examples, used: Array) -> ScoreModel:
     owner = (np.cumsum(used) - 1)[
         np.concatenate([examples.owners[event][rows] for event, rows in zip(EVENTS, kept, strict=True)])
     ]
-    designs = [_ramps(event, examples.features[event])[rows] for event, rows in zip(EVENTS, kept, strict=True)]
+    designs = [
+        np.hstack([_ramps(event, examples.features[event]), _blindness(event, examples)])[rows]
+        for event, rows in zip(EVENTS, kept, strict=True)
+    ]
     splits = np.cumsum([design.shape[1] for design in designs])
-    penalty = _penalty(len(rarer))
+    penalty = _penalty(examples.sets.max() + 1)
 
     def loss(parameters: Array) -> tuple[float, Array]:
         *rises, intercepts = np.split(parameters, splits)
@@ -67,14 +85,17 @@ def fit_score(examples: Examples, used: Array) -> ScoreModel:
         errors = weights * (sigmoid(log_odds) - labels)
         pulls = np.split((errors / totals)[owner] * shares, np.cumsum([len(design) for design in designs])[:-1])
         gradient = np.concatenate(
-            [*(pull @ design for pull, design in zip(pulls, designs, strict=True)), np.bincount(sets, errors)]
+            [
+                *(pull @ design for pull, design in zip(pulls, designs, strict=True)),
+                np.bincount(sets, errors, len(rarer)),
+            ]
         )
         value = weights @ (np.logaddexp(0, log_odds) - labels * log_odds)
         return value + parameters @ penalty @ parameters / 2, gradient + penalty @ parameters
 
     free = np.concatenate([*(np.arange(design.shape[1]) == 0 for design in designs), np.ones(len(rarer), bool)])
     start = np.concatenate(
-        [*([-1 - 0.15 * design.shape[1]] + [0.3] * (design.shape[1] - 1) for design in designs), np.zeros(len(rarer))]
+        [*(_first_guess(event, design) for event, design in zip(EVENTS, designs, strict=True)), np.zeros(len(rarer))]
     )
     bounds = [(None if is_free else 0, None) for is_free in free]
     fitted = minimize(loss, start, jac=True, method="L-BFGS-B", bounds=bounds, options={"ftol": 1e-7, "maxcor": 40}).x
@@ -91,6 +112,22 @@ def _ramps(event: str, features: dict[str, Array]) -> Array:
     return np.hstack(columns)
 
 
+def _first_guess(event: str, design: Array) -> Array:
+    """High enough that each kind of event wins for some alleles: one that never wins would never be fitted."""
+    rises = sum(len(knots) - 1 for knots in KNOTS[event].values())
+    guess = np.zeros(design.shape[1])
+    guess[1 : rises + 1] = 0.5
+    guess[0] = -0.5 * rises * (0.5 if event == "loss" else 0.4)
+    return guess
+
+
+def _blindness(event: str, examples: Examples) -> Array:
+    """A column per set by which it may discount new sites. A reporter of exon inclusion does not see a moved junction,
+    and must not teach the score that this is harmless.
+    """
+    return -np.eye(examples.sets.max() + 1)[examples.sets[examples.owners[event]]] * (event != "loss")
+
+
 def _penalty(sets: int) -> Array:
     """The matrix of a quadratic penalty on the rises, and on differences between neighbouring ones."""
     from scipy.linalg import block_diag
@@ -101,6 +138,7 @@ def _penalty(sets: int) -> Array:
         for knots in KNOTS[event].values():
             bends = np.diff(np.eye(len(knots) - 1), axis=0)
             blocks.append(SMOOTHING * bends.T @ bends + SHRINKAGE * np.eye(len(knots) - 1))
+        blocks.append(SHRINKAGE * np.eye(sets))
     return np.asarray(block_diag(*blocks, np.eye(sets)))
 
 

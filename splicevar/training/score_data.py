@@ -53,7 +53,7 @@ def out_of_fold(examples: Examples, sets: list[Labelled]) -> Array:
     """Each allele's score by a model that saw no variant of its chromosome, in any set."""
     contig = np.concatenate([each.alleles.contig for each in sets]) + 1
     sizes = np.bincount(contig, 1 / np.bincount(examples.sets)[examples.sets])
-    if (count := min(FOLDS, np.count_nonzero(sizes))) < 2:
+    if (count := min(FOLDS, int(np.count_nonzero(sizes)))) < 2:
         raise ModelError("scoring out of fold needs variants on at least two contigs")
     fold = balanced_folds(sizes, count)[contig]
     return np.choose(fold, [examples.scores(fit_score(examples, fold != k)) for k in range(count)])

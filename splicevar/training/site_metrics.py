@@ -29,7 +29,7 @@ def measure_sites(
     log_odds: LogOdds, data: SiteData, fold: int, ratio: float = 7, most: int | None = None
 ) -> dict[str, float]:
     """On the fold's sites, at most `most` of each kind, against `ratio` random GT or AG decoys each."""
-    metrics = {}
+    metrics: dict[str, float] = {}
     for kind, name in enumerate(KINDS):
         examples = data.plain_examples(kind, [fold], ratio, TEST_SEED, most)
         sites = examples.windows[examples.labels == 1]

@@ -37,7 +37,7 @@ class Published(keras.Model):  # type: ignore[misc]
         return {f"{kind}/{name}": array for kind, network in pairs for name, array in get_arrays(network).items()}
 
 
-class _Head(layers.Layer):  # type: ignore[misc]
+class _Head(keras.layers.Layer):  # type: ignore[misc]
     """CNN_4's dense layers, with a kernel of low rank that changes smoothly along the window's flanks."""
 
     def __init__(self, width: int, rank: int) -> None:
@@ -97,8 +97,8 @@ class Compact(keras.Model):  # type: ignore[misc]
         table = ops.cast(table, "float32")  # Gradients add up per 7-mer, which 16 bits cannot do.
         codes = ops.concatenate(windows)
         count = codes.shape[1] - 6
-        kmers = sum(codes[:, i : i + count] * 4 ** (6 - i) for i in range(7))
-        pooled = ops.maximum(ops.take(table, kmers[:, 0::2], axis=0), ops.take(table, kmers[:, 1::2], axis=0))
+        found: Any = sum(codes[:, i : i + count] * 4 ** (6 - i) for i in range(7))
+        pooled = ops.maximum(ops.take(table, found[:, 0::2], axis=0), ops.take(table, found[:, 1::2], axis=0))
         pooled = ops.relu(ops.max_pool(self.conv4(pooled), 2))
         halves = zip(self.heads, ops.split(pooled, 2), strict=True)
         return ops.concatenate([head(half, training=training) for head, half in halves]) + offsets

@@ -181,7 +181,7 @@ def _put_integer(data: Array, at: int, value: int) -> int:
     data[at] = 1 << 4 | type_
     for i in range(_SIZES[type_]):
         data[at + 1 + i] = value >> 8 * i & 255
-    return at + 1 + _SIZES[type_]  # type: ignore[no-any-return]
+    return at + 1 + _SIZES[type_]
 
 
 @kernel

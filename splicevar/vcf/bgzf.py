@@ -16,7 +16,7 @@ def is_bgzf(head: bytes) -> bool:
 
 
 def compress(data: memoryview, level: int) -> bytes:
-    parts = []
+    parts: list[bytes | bytearray] = []
     for start in range(0, len(data), BLOCK):
         block = data[start : start + BLOCK]
         packed = deflate.deflate_compress(block, level)

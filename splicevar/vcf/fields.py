@@ -45,14 +45,16 @@ EXON = Field(
     "SPLICEVAR_EXON",
     "A",
     "String",
-    "Predicted class of the reference exon at the most affected site (constitutive, cassette, alt3 or alt5); not the variant's effect",
+    "Predicted class of the reference exon at the most affected site (constitutive, cassette, alt3 or alt5); not "
+    "the variant's effect",
 )
 SKIP = Field("SPLICEVAR_SKIP", "A", "String", "Why an allele that might matter has no score")
 DETAIL = Field(
     "SPLICEVAR",
     ".",
     "String",
-    f"Per allele and gene: the most affected donor and acceptor, and any notable gain; worst first. Format: {'|'.join(DETAIL_COLUMNS)}",
+    f"Per allele and gene: the most affected donor and acceptor, and any notable gain; worst first. Format: "
+    f"{'|'.join(DETAIL_COLUMNS)}",
 )
 FIELDS = (SCORE, DONOR, ACCEPTOR, GAIN, EXON, SKIP, DETAIL)
 PROVENANCE = "##splicevar"

@@ -4,10 +4,12 @@ import struct
 import tempfile
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pysam
 import pysam.bcftools
+import pysam.utils
 from isal import igzip
 
 from splicevar.arrays import Array
@@ -25,7 +27,7 @@ def convert(header: Header, records: Array, to_bcf: bool) -> tuple[Header, Array
         file.write(records.data)
         file.seek(0)
         try:
-            with pysam.VariantFile(file) as source:  # type: ignore[arg-type]
+            with pysam.VariantFile(file) as source:
                 return serialise(source, source, to_bcf)
         except (OSError, ValueError) as error:
             raise VcfError(
@@ -37,7 +39,7 @@ def serialise(source: pysam.VariantFile, records: Iterable[pysam.VariantRecord],
     header = source.header
     declared = _declared(header)
     with tempfile.TemporaryFile() as file:
-        with pysam.VariantFile(file, "wb0" if as_bcf else "w", header=header) as target:  # type: ignore[arg-type]
+        with pysam.VariantFile(file, "wb0" if as_bcf else "w", header=header) as target:
             try:
                 for record in records:
                     target.write(record)
@@ -58,14 +60,19 @@ def serialise(source: pysam.VariantFile, records: Iterable[pysam.VariantRecord],
 
 
 def _declared(header: pysam.VariantHeader) -> set[str]:
-    kinds = {"contig": header.contigs, "INFO": header.info, "FORMAT": header.formats, "FILTER": header.filters}
+    kinds: dict[str, Any] = {
+        "contig": header.contigs,
+        "INFO": header.info,
+        "FORMAT": header.formats,
+        "FILTER": header.filters,
+    }
     return {f"{kind} {name}" for kind, names in kinds.items() for name in names}
 
 
 def build_index(path: Path, index: Path, kind: str) -> None:
     try:
         pysam.bcftools.index(f"--{kind}", "--force", "--output", str(index), str(path))
-    except pysam.SamtoolsError as error:
+    except pysam.utils.SamtoolsError as error:
         raise VcfError(
             "the output cannot be indexed: sort the records with 'bcftools sort', or leave out -W"
         ) from error

@@ -27,7 +27,7 @@ BYTES_PER_CHUNK = 8 << 20
 
 
 class _Watched(io.RawIOBase):
-    """Remembers how a stream began and ended: BGZF cut between two blocks is valid gzip, and lacks only its end mark."""
+    """Remembers how a stream began and ended: BGZF cut between blocks is valid gzip, but lacks its end mark."""
 
     def __init__(self, stream: BinaryIO) -> None:
         self._stream = stream

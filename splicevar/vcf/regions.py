@@ -15,6 +15,7 @@ from splicevar.compression import DAMAGED
 from splicevar.errors import VcfError
 from splicevar.vcf.reader import BYTES_PER_CHUNK, RECORDS_PER_CHUNK, Source
 from splicevar.vcf.records import Chunk
+from splicevar.vcf.writer import INDEX_KINDS
 
 WHOLE = 2**31 - 1
 
@@ -49,9 +50,9 @@ def read_regions(path: Path) -> list[Region]:
     is_bed = ".bed" in [suffix.lower() for suffix in path.suffixes[-2:]]
     regions = []
     for number, words in read_table(path):
-        if len(words) == 1:
+        if len(words) == 1 and (":" in words[0] or not re.search("[,;]", words[0])):
             regions += parse_regions(words[0])
-        elif words[1].isdecimal() and (not is_bed or (len(words) > 2 and words[2].isdecimal())):
+        elif len(words) > 1 and words[1].isdecimal() and (not is_bed or (len(words) > 2 and words[2].isdecimal())):
             is_vcf = len(words) >= 8 and re.fullmatch("[ACGTNacgtn]+", words[3])
             end = words[2] if len(words) > 2 and words[2].isdecimal() and not is_vcf else words[1]
             if len(words) > 2 and re.fullmatch(r"\d+[.,].*", words[2]):
@@ -83,13 +84,24 @@ def _region(contig: str, start: int, end: int, where: str) -> Region:
     return Region(contig, min(max(start, 0), WHOLE), min(end, WHOLE))
 
 
-def region_chunks(
-    path: Path, source: Source, regions: list[Region], by_start: bool, alias: Callable[[str], str]
-) -> Iterator[Chunk]:
-    """Each record that overlaps a region, or with `by_start` begins in one, once. `alias` unifies contig names."""
-    from splicevar.vcf.htslib import pysam, serialise
+@dataclass(frozen=True)
+class Selection:
+    """Records that overlap a region or, with `by_start`, begin in one."""
 
-    indexes = [index for kind in ("csi", "tbi") if (index := Path(f"{path}.{kind}")).exists()]
+    regions: list[Region]
+    by_start: bool
+    alias: Callable[[str], str]
+    """Gives a contig's several names the same value."""
+    warn: Callable[[str], object]
+
+
+def region_chunks(path: Path, source: Source, selection: Selection) -> Iterator[Chunk]:
+    """Each selected record once, by contig in the order of the regions."""
+    import pysam
+
+    from splicevar.vcf.htslib import serialise
+
+    indexes = [each for kind in INDEX_KINDS if (each := Path(f"{path}.{kind}")).exists()]
     if not indexes:
         raise VcfError(f"regions need an index; compress with bgzip and run: bcftools index {path}")
     index = str(max(indexes, key=lambda each: each.stat().st_mtime))
@@ -97,15 +109,13 @@ def region_chunks(
         file: Any
         if source.is_bcf:
             file = pysam.VariantFile(str(path), index_filename=index)
-            records = _fetch(file, list(file.index), regions, source, by_start, alias, lambda record: record.start)
+            records = _fetch(file, list(file.index), source, selection, lambda record: record.start)
             step = max(min(RECORDS_PER_CHUNK, BYTES_PER_CHUNK // (8 * source.header.columns)), 1)
             while len(data := serialise(file, islice(records, step), True)[1]):
                 yield Chunk(data, 1)
         else:
             file = pysam.TabixFile(str(path), index=index, encoding="latin-1")
-            lines = _fetch(
-                file, file.contigs, regions, source, by_start, alias, lambda line: int(line.split("\t", 2)[1]) - 1
-            )
+            lines = _fetch(file, file.contigs, source, selection, lambda line: int(line.split("\t", 2)[1]) - 1)
             while text := _some_lines(lines):
                 yield Chunk(np.frombuffer(text, np.uint8), 1)
     except (OSError, ValueError) as error:
@@ -113,28 +123,25 @@ def region_chunks(
 
 
 def _fetch(
-    file: Any,
-    indexed: list[str],
-    regions: list[Region],
-    source: Source,
-    by_start: bool,
-    alias: Callable[[str], str],
-    start_of: Callable[[Any], int],
+    file: Any, indexed: list[str], source: Source, selection: Selection, start_of: Callable[[Any], int]
 ) -> Iterator[Any]:
     known = dict.fromkeys([*indexed, *source.header.contigs])
-    names = {alias(name): name for name in reversed(known)}
-    by_contig: dict[str | None, list[tuple[int, int]]] = {}
-    for region in regions:
-        name = region.contig if region.contig in known else names.get(alias(region.contig))
+    aliases = {selection.alias(name): name for name in reversed(known)}
+    by_contig: dict[str, list[tuple[int, int]]] = {}
+    for region in selection.regions:
+        name = region.contig if region.contig in known else aliases.get(selection.alias(region.contig), region.contig)
         by_contig.setdefault(name, []).append((region.start, region.end))
-    if list(by_contig) == [None] and source.header.contigs:
-        raise VcfError(f"the VCF has no contig '{regions[0].contig}'; it has {', '.join(list(known)[:3])}, ...")
+    if unknown := [name for name in by_contig if name not in known]:
+        message = f"the VCF has no contig '{unknown[0]}'; it has {', '.join(list(known)[:3])}, ..."
+        if len(unknown) == len(by_contig) and source.header.contigs:
+            raise VcfError(message)
+        selection.warn(f"the regions of {len(unknown)} contigs select nothing: {message}")
     for contig, spans in by_contig.items():
         done = -1
         for start, end in zip(*(edge.tolist() for edge in merge_intervals(*np.array(spans).T)), strict=True):
             if contig in indexed and start < end:
                 # A record that begins before the end of the last region overlapped that one too.
-                first = start - (start == 0) if by_start else done
+                first = start - (start == 0) if selection.by_start else done
                 yield from (record for record in file.fetch(contig, start, end) if start_of(record) >= first)
                 done = end
 

@@ -12,6 +12,7 @@ import pytest
 
 from splicevar.genome.contigs import Contigs
 from splicevar.genome.download import RELEASES
+from splicevar.models.weights import Weights, shipped_folder
 from tests.helpers import EXAMPLE, FASTA, GTF, SPLICEVAR, Locus, parse, read_bytes, records_of, shell, vcf_text
 
 LOCUS = Locus()
@@ -42,6 +43,19 @@ def test_the_output_keeps_the_vcfs_names(run, tmp_path):
 
 def test_a_prepared_reference_gives_what_its_files_give(run):
     assert records_of(run("annotate", EXAMPLE).out) == records_of(run("annotate", EXAMPLE, "-f", FASTA, "-g", GTF).out)
+
+
+def test_what_index_stored_for_the_shipped_weights_is_not_used_for_others(run, home, tmp_path):
+    assert len(list(home.glob("references/test/*.npy"))) == 2
+    folder = shutil.copytree(shipped_folder(), tmp_path / "weights")
+    for name, array in (("sites-199.safetensors", "donor/conv4/1"), ("exons.safetensors", "dense/1")):
+        weights = Weights.load(folder / name)
+        weights.arrays[array] += 0.2
+        weights.save(folder / name)
+    prepared, direct = (
+        run("annotate", EXAMPLE, "--weights", folder, *files) for files in ([], ["-f", FASTA, "-g", GTF])
+    )
+    assert records_of(prepared.out) == records_of(direct.out) != records_of(run("annotate", EXAMPLE).out)
 
 
 def test_the_wrong_assembly_stops_the_run(run, tmp_path):

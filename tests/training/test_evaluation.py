@@ -27,9 +27,8 @@ def labelled(split_reference, tmp_path):
         ):
             base = split_reference.genome.windows(np.array([junction + offset]), np.ones(1, np.int8), 1)[0, 1]
             peer = ";PEER_X=0.9" if not offset and i % 2 else ""
-            lines.append(
-                f"{contigs.names[contig]}\t{junction + offset + 1 - contigs.start[contig]}\t.\t{LETTERS[base]}\t{LETTERS[base - 1 if base else 1]}\t.\t.\tCLNSIG={term}{peer}"
-            )
+            place = f"{contigs.names[contig]}\t{junction + offset + 1 - contigs.start[contig]}"
+            lines.append(f"{place}\t.\t{LETTERS[base]}\t{LETTERS[base - 1 if base else 1]}\t.\t.\tCLNSIG={term}{peer}")
     (tmp_path / "set.vcf").write_text(vcf_text(lines, META))
     return tmp_path / "set.vcf"
 

@@ -27,14 +27,14 @@ def folder(tmp_path_factory):
         "20\t398300\t.\tN\t<DEL>\t.\t.\tEND=398700",
         "20\t398400\t.\tN\t.\t.\t.\t.",
     ]
-    lines += [
-        f"20\t398501\tlong\t{chr20()[398_500:398_600]}\t{','.join(chr20()[398_500] + 'C' * i for i in range(20))}\t.\t.\t."
-    ]
+    many = ",".join(chr20()[398_500] + "C" * i for i in range(20))
+    lines += [f"20\t398501\tlong\t{chr20()[398_500:398_600]}\t{many}\t.\t.\t."]
     lines = [*sorted(lines, key=lambda line: int(line.split("\t")[1])), "21\t5\t.\tA\tC\t.\t.\t."]
     (folder / "in.vcf").write_text(vcf_text([f"{line}\tGT\t0/0" for line in lines], META, ["s"]))
     assert main(["annotate", "-q", str(folder / "in.vcf"), "-o", str(folder / "text.vcf")]) == 0
     shell(
-        "bgzip -k in.vcf; tabix in.vcf.gz; bcftools view -Ob -o in.bcf in.vcf; bcftools index in.bcf; bcftools view -H text.vcf > expected",
+        "bgzip -k in.vcf; tabix in.vcf.gz; bcftools view -Ob -o in.bcf in.vcf; bcftools index in.bcf; bcftools "
+        "view -H text.vcf > expected",
         folder,
     )
     return folder
@@ -99,7 +99,10 @@ def test_region_files(run, folder, tmp_path, name, text):
     assert records_of(run("annotate", folder / "in.vcf.gz", "-R", tmp_path / name).out) == expected != []
 
 
-def test_bad_regions_are_refused(run, folder):
+def test_bad_regions_are_refused(run, folder, tmp_path):
+    (tmp_path / "r.csv").write_text("20,398375,398574")
+    assert "line 1" in run("annotate", folder / "in.bcf", "-R", tmp_path / "r.csv", status=1).err
+    assert "no contig '2O'" in run("annotate", folder / "in.bcf", "-r", "21,2O", "-q").err
     assert "need an index" in run("annotate", folder / "in.vcf", "-r", "20", status=1).err
     assert "no contig 'chr99'" in run("annotate", folder / "in.bcf", "-r", "chr99", status=1).err
     assert "before the start" in run("annotate", folder / "in.bcf", "-r", "20:9-2", status=1).err

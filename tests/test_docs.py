@@ -1,0 +1,51 @@
+"""The manual's commands run, and its generated and listed parts match the code."""
+
+import re
+import shutil
+
+import pytest
+
+from docs.make_cli import text
+from splicevar.scoring.alleles import Skip
+from splicevar.scoring.results import CONSEQUENCES
+from splicevar.vcf.fields import DETAIL_COLUMNS, FIELDS
+from tests.helpers import EXAMPLE, FASTA, GTF, ROOT, SPLICEVAR, shell
+
+
+def blocks(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL)
+
+
+def test_the_command_reference_is_current():
+    assert (ROOT / "docs/cli.md").read_text("utf-8").split() == text().split(), "run: python docs/make_cli.py"
+
+
+def test_every_field_column_and_term_is_documented():
+    page = (ROOT / "docs/fields.md").read_text("utf-8")
+    terms = [
+        *(field.id for field in FIELDS),
+        *DETAIL_COLUMNS,
+        *CONSEQUENCES,
+        *(reason.name for reason in Skip if reason),
+    ]
+    assert [term for term in terms if f"`{term}`" not in page] == []
+
+
+@pytest.mark.usefixtures("bcftools")
+def test_the_recipes_run_in_order_and_each_finds_a_broken_donor(tmp_path):
+    shutil.copy(EXAMPLE, tmp_path / "in.vcf.gz")
+    (tmp_path / "panel.bed").write_text("20\t400000\t450000\n")
+    shell(f"zcat -f < {FASTA} | head -12600 > genome.fa", tmp_path)
+    for recipe in blocks("docs/recipes.md", "sh"):
+        assert "419751" in shell(f'set -e; splicevar() {{ {SPLICEVAR} "$@"; }}\n{recipe}', tmp_path).stdout, recipe
+
+
+def test_the_readme_shows_a_real_result(run):
+    (shown,) = blocks("README.md", "text")
+    out = run("annotate", EXAMPLE, "-f", FASTA, "-g", GTF).out
+    assert [word for word in re.split(r"[\s;]+", shown) if word.removesuffix("…") not in out] == []
+
+
+def test_the_python_example_runs(capsys):
+    exec(blocks("docs/python.md", "python")[0], {})
+    assert "splice_donor_loss" in capsys.readouterr().out
