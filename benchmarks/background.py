@@ -26,7 +26,7 @@ STAGES = {
     "every GT and AG in reach": OPEN,
     "+ motif test": replace(OPEN, motif=SHIPPED.motif, motif_rise=SHIPPED.motif_rise),
     "+ ±20 test": replace(SHIPPED, full=OPEN.full, partner_motif=OPEN.partner_motif, partners=OPEN.partners),
-    "+ ±199 test, 3 partners (shipped)": SHIPPED,
+    "+ ±199 test, 4 partners (shipped)": SHIPPED,
 }
 
 

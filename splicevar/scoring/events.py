@@ -20,6 +20,7 @@ from splicevar.scoring.models import Models
 from splicevar.scoring.unedited import Unedited
 
 FARTHEST_RIVAL = 5000
+LONGEST_EXTENSION = 1000
 SHORTEST_INTRON = 60
 """What a pseudoexon must leave between itself and the next exon."""
 
@@ -102,6 +103,7 @@ def surroundings(gains: Gains, annotation: Annotation, cascade: Cascade) -> Surr
     extends = (inner >= 0) & (sites.kind[inner] == gains.kind)
     shortens = (outer >= 0) & (sites.kind[outer] == gains.kind) & (outer_distance < sites.exon_length[outer])
     exonic = shortens | ((inner >= 0) & ~extends & (inner_distance < sites.exon_length[inner]))
+    extends &= inner_distance <= LONGEST_EXTENSION
     return Surroundings(row, inward, inner, inner_distance, outer, outer_distance, extends, shortens, exonic)
 
 

@@ -20,14 +20,14 @@ SHORTEST_EXON, LONGEST_EXON = 30, 300
 class Cascade:
     """What a candidate needs, in log-odds, to go on from each stage."""
 
-    motif: float = -1.0
-    motif_rise: float = 1.0
-    core: float = -3.5
-    core_rise: float = 1.0
+    motif: float = -1.5
+    motif_rise: float = 0.5
+    core: float = -4.0
+    core_rise: float = 0.5
     full: float = -3.0
     """Below this a new site is reported in SPLICEVAR_GAIN, but is no event."""
     partner_motif: float = -5.0
-    partners: int = 3
+    partners: int = 4
     """How many of the best motifs the ±20 model tries as a pseudoexon's other end."""
 
 

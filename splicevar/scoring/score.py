@@ -1,6 +1,7 @@
 """SPLICEVAR_SCORE: each event's log-odds are a bias plus one monotone curve per feature, and the worst event wins."""
 
 import json
+import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -44,8 +45,6 @@ class ScoreModel:
         return cls(events, record)
 
     def save(self, path: Path) -> None:
-        import re
-
         text = json.dumps({"format": FORMAT, **self.record, "events": self.events}, indent=1)
         with replacing(path) as draft:
             draft.write_text(re.sub(r"\[\s+(-?[\d.]+),\s+(-?[\d.]+)\s+\]", r"[\1, \2]", text) + "\n")
@@ -57,6 +56,8 @@ class ScoreModel:
         log_odds = np.full(len(features["alt"]), float(model["bias"]))
         for name, points in model["curves"].items():
             log_odds += np.interp(features[name], *np.transpose(points))
+        if not np.isfinite(log_odds).all():
+            raise ModelError("the score model gave a number that is not finite; it is damaged")
         scores = sigmoid(log_odds).clip(LOWEST)
         if event == "loss":
             scores = np.where((features["broken"] > 0) & (features["usage"] >= MAJOR), scores.clip(BROKEN), scores)

@@ -35,7 +35,7 @@ def evaluate_sets(
 ) -> tuple[dict[str, Any], dict[str, dict[str, Ranking]]]:
     """Per set, its figures and each tool's ranking: ours as written to a VCF, the plain drop, and the file's others."""
     examples = examples_of(scorer, sets)
-    fitted, drop = out_of_fold(examples, sets) if refit else None, plain_drop(examples)
+    fitted, drop = out_of_fold(examples, sets)[0] if refit else None, plain_drop(examples)
     wanted = [scorer.reference.genome.contigs.find(name) for name in held_out_contigs(scorer.reference, contigs)]
     report, rankings = {}, {}
     for index, each in enumerate(sets):

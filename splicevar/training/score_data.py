@@ -19,6 +19,8 @@ from splicevar.training.metrics import Ranking
 from splicevar.training.score import Examples, fit_score
 
 FOLDS = 5
+TOLERANCE = 0.01
+"""A difference in average precision that chance gives on a few hundred variants."""
 
 
 def examples_of(scorer: Scorer, sets: list[Labelled]) -> Examples:
@@ -41,6 +43,7 @@ def examples_of(scorer: Scorer, sets: list[Labelled]) -> Examples:
             event: {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
             for event, parts in features.items()
         },
+        scorer.models.sites.half,
     )
 
 
@@ -49,14 +52,23 @@ def plain_drop(examples: Examples) -> Array:
     return group_max(examples.owners["loss"], examples.features["loss"]["drop"], len(examples.labels))
 
 
-def out_of_fold(examples: Examples, sets: list[Labelled]) -> Array:
-    """Each allele's score by a model that saw no variant of its chromosome, in any set."""
+def out_of_fold(examples: Examples, sets: list[Labelled]) -> tuple[Array, Array]:
+    """Each allele's score by a model that saw no variant of its chromosome, in any set; and its fold."""
     contig = np.concatenate([each.alleles.contig for each in sets]) + 1
     sizes = np.bincount(contig, 1 / np.bincount(examples.sets)[examples.sets])
     if (count := min(FOLDS, int(np.count_nonzero(sizes)))) < 2:
         raise ModelError("scoring out of fold needs variants on at least two contigs")
     fold = balanced_folds(sizes, count)[contig]
-    return np.choose(fold, [examples.scores(fit_score(examples, fold != k)) for k in range(count)])
+    return np.choose(fold, [examples.scores(fit_score(examples, fold != k)) for k in range(count)]), fold
+
+
+def _within_folds(labels: Array, scores: Array, fold: Array) -> float:
+    """Average precision, averaged over folds by their positives. Pooling would also compare one fit's scale with
+    another's, which no user of a single model does.
+    """
+    areas = np.array([Ranking(labels[fold == k], scores[fold == k]).areas()[0] for k in range(FOLDS)])
+    positives = np.bincount(fold, labels, FOLDS) * ~np.isnan(areas)
+    return float(np.nansum(areas * positives) / positives.sum()) if positives.any() else np.nan
 
 
 def train_score(
@@ -70,20 +82,22 @@ def train_score(
     scorer = Scorer(reference, Models.load(folder if has_sites else None, window))
     examples = examples_of(scorer, sets)
     model, drop = fit_score(examples, np.ones(len(examples.labels), bool)), plain_drop(examples)
-    one_contig = len({contig for each in sets for contig in each.alleles.contig.tolist()}) == 1
-    scores, kind = (examples.scores(model), "in_sample") if one_contig else (out_of_fold(examples, sets), "out_of_fold")
-    metrics, advantage = {}, []
+    if len(np.unique(np.concatenate([each.alleles.contig for each in sets]))) > 1:
+        kind, (scores, fold) = "out_of_fold", out_of_fold(examples, sets)
+    else:
+        kind, scores, fold = "in_sample", examples.scores(model), np.zeros(len(drop), np.int64)
+    metrics = {}
     for index, each in enumerate(sets):
         own = examples.sets == index
         near = own & ~np.isnan(drop)
-        fitted, plain = (Ranking(examples.labels[near], values[near]).areas()[0] for values in (scores, drop))
+        fitted, plain = (_within_folds(examples.labels[near], values[near], fold[near]) for values in (scores, drop))
         metrics[f"{each.name}_ap_{kind}"] = Ranking(each.labels, scores[own]).areas()[0]
         metrics |= {f"{each.name}_ap_near_exons": fitted, f"{each.name}_ap_near_exons_plain_drop": plain}
-        advantage.append(fitted - plain)
-    if np.nansum(advantage) < -0.005:
-        raise ModelError(
-            "the fitted score ranks worse near exons than the plain drop, so it was not written; give more variants"
-        )
+        if fitted < plain - TOLERANCE:
+            raise ModelError(
+                f"near the exons of {each.name} the fitted score ranks worse than the plain drop in log-odds "
+                f"({fitted:.3f} against {plain:.3f}), so it was not written; give more variants"
+            )
     record: dict[str, Any] = {"window": scorer.models.sites.half, "command": command}
     record["metrics"] = {name: round(value, 4) for name, value in metrics.items() if np.isfinite(value)}
     folder.mkdir(parents=True, exist_ok=True)
