@@ -107,7 +107,7 @@ class Bench:
         self._say("one thread against two", f"{one:.2f} s, {two:.2f} s: {one / two:.2f}x (at least 1.7x)")
 
     def bcf(self):
-        self._time(f"bcftools view -Ou -o in.bcf {self._vcf('genome')}", repeats=1)
+        self._time(f"bcftools view -Ou {self._vcf('genome')} > in.bcf", repeats=1)
         piped = f"cat in.bcf | {SPLICEVAR} annotate -q --threads 2"
         times = self._time(
             f"{piped} -Ou | cat", self._annotate("genome"), f"{piped} -o out.vcf.gz", f"{self._annotate('genome')} -Ob"
@@ -129,6 +129,8 @@ class Bench:
     def others(self):
         self._against_copy("a million, --window 20", "genome", "", "--threads 2 --window 20")
         self._against_copy("a million, unsorted", "unsorted", "")
+        first = self._time(f"XDG_CACHE_HOME=$PWD/cache$RANDOM {self._annotate('ten', self._files)}", repeats=1)[0]
+        self._say("ten, -f and -g, first run", f"{first:.2f} s")
         self._against_copy("a million, -f and -g", "genome", "", f"--threads 2 {self._files}")
         small = self._time(self._annotate("ten", f"--threads 2 {self._files}"), self._annotate("ten", "--window 20"))
         self._say("ten, -f and -g; --window 20", "{:.2f} s; {:.2f} s".format(*small))

@@ -1,5 +1,6 @@
 """Where splicevar keeps files, and how it replaces them whole."""
 
+import hashlib
 import os
 import shutil
 import sys
@@ -14,6 +15,10 @@ import platformdirs
 
 def data_folder() -> Path:
     return Path(os.environ.get("SPLICEVAR_HOME") or platformdirs.user_data_path("splicevar"))
+
+
+def cache_folder() -> Path:
+    return platformdirs.user_cache_path("splicevar", ensure_exists=True)
 
 
 @contextmanager
@@ -40,6 +45,11 @@ def fingerprint(path: Path) -> str:
     """Changes when the file does, without reading it."""
     status = path.stat()
     return f"{status.st_size}-{status.st_mtime_ns}"
+
+
+def digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def is_stream(path: Path) -> bool:

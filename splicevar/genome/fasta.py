@@ -6,14 +6,13 @@ from bisect import bisect_right
 from collections.abc import Callable
 from pathlib import Path
 
-import platformdirs
 import pyfaidx
 import pysam
 import pysam.utils
 
 from splicevar.arrays import Array
 from splicevar.errors import GenomeError
-from splicevar.files import fingerprint, replacing
+from splicevar.files import cache_folder, fingerprint, replacing
 from splicevar.genome.contigs import Contigs
 from splicevar.genome.sequence import Genome
 from splicevar.genome.windows import N, encode
@@ -63,7 +62,7 @@ def _find_index(path: Path, bgzipped: bool) -> tuple[Path, Path]:
     if all(own.exists() and own.stat().st_mtime >= path.stat().st_mtime - 1 for own in (fai, gzi)[: 1 + bgzipped]):
         return fai, gzi
     key = hashlib.sha256(f"{path.resolve()}{fingerprint(path)}".encode(errors="surrogateescape")).hexdigest()[:24]
-    cache = platformdirs.user_cache_path("splicevar", ensure_exists=True)
+    cache = cache_folder()
     fai, gzi = cache / f"{key}.fai", cache / f"{key}.gzi"
     if not fai.exists():
         with replacing(fai) as new_fai, replacing(gzi) as new_gzi:

@@ -10,17 +10,17 @@ from xopen import xopen
 from splicevar.compression import DAMAGED
 from splicevar.errors import GenomeError
 
-_CHUNK = 16 << 20
+_CHUNK = 4 << 20
 _COLUMNS = ["contig", "source", "feature", "start", "end", "score", "strand", "phase", "attributes"]
 _NEVER_PARENTS = ["CDS", "UTR", "start_codon", "stop_codon", "five_prime_UTR", "three_prime_UTR", "cDNA_match", "match"]
 _TRANSCRIPT = ["contig", "strand", "transcript"]
 
 
 def read_exons(path: Path) -> pl.DataFrame:
-    """One row per exon of a transcript, 0-based and half-open.
+    """One or more rows per transcript, each with some of its exons, 0-based and half-open.
 
-    Columns: contig, strand (1 or -1), start, end, transcript, gene_id, gene, coding (true where the file gives no
-    type), and rank (2 for MANE Select, 1 for another canonical mark, else 0).
+    Columns: contig, strand (1 or -1), start and end (lists), transcript, gene_id, gene, coding (true where the
+    file gives no type), and rank (2 for MANE Select, 1 for another canonical mark, else 0).
     """
     gff3, parts = None, []
     try:
@@ -80,7 +80,10 @@ def _refuse(path: Path, bad_rows: pl.DataFrame, reason: str) -> None:
 
 
 def _describe(rows: pl.DataFrame, gff3: bool) -> pl.DataFrame:
-    """Replace the attribute text, which is most of a file, with the few values in it that matter."""
+    """Replace the attribute text, which is most of a file, with the few values in it that matter.
+
+    Rows that then differ only in their coordinates become one.
+    """
     text = pl.col("attributes")
 
     def value(*keys: str) -> pl.Expr:
@@ -92,8 +95,11 @@ def _describe(rows: pl.DataFrame, gff3: bool) -> pl.DataFrame:
         return text.str.contains(rf'tag[ =]"*[^;"]*(?:{pattern})').cast(pl.Int8)
 
     exon = pl.col("feature") == "exon"
-    ids = {"id": value("ID"), "name": value("Name"), "label": value("transcript_id")} if gff3 else {}
-    return rows.filter(exon | (pl.col("feature") == "transcript") | gff3).select(
+    ids: dict[str, pl.Expr] = {
+        key: pl.when(~exon).then(value(name)) for key, name in (("id", "ID"), ("name", "Name")) if gff3
+    }
+    ids |= {"label": value("transcript_id")} if gff3 else {}
+    rows = rows.filter(exon | (pl.col("feature") == "transcript") | gff3).select(
         "line",
         "contig",
         pl.col("strand").cast(pl.Int8),
@@ -106,6 +112,9 @@ def _describe(rows: pl.DataFrame, gff3: bool) -> pl.DataFrame:
         coding=value("(?:gene_type|gene_biotype|biotype)") == "protein_coding",
         rank=pl.max_horizontal(2 * tagged("MANE[_ ]Select"), tagged("Ensembl_canonical|RefSeq[_ ]Select")),
         **ids,
+    )
+    return rows.group_by(pl.exclude("line", "start", "end"), maintain_order=True).agg(
+        "start", "end", pl.col("line").min()
     )
 
 

@@ -13,10 +13,10 @@ from xopen import xopen
 
 from splicevar.compression import DAMAGED
 from splicevar.errors import GenomeError
-from splicevar.files import fingerprint, replacing
+from splicevar.files import digest, fingerprint, replacing
 from splicevar.genome.contigs import PADDING, Contigs
 from splicevar.genome.gtf import read_exons
-from splicevar.genome.prepared import EXONS, SEQUENCE, Prepared, Source, digest
+from splicevar.genome.prepared import EXONS, SEQUENCE, Prepared, Source
 from splicevar.genome.reference import check_genes
 from splicevar.genome.transcripts import build_annotation
 from splicevar.genome.windows import N, encode

@@ -8,24 +8,19 @@ exons.parquet            the transcripts' exons, from which `--transcripts` buil
 """
 
 import json
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
-
-import safetensors.numpy
-from safetensors import SafetensorError
 
 from splicevar.errors import GenomeError
-from splicevar.files import fingerprint
-from splicevar.genome.annotation import Annotation, Exons, Genes, Sites
+from splicevar.files import digest, fingerprint
+from splicevar.genome.annotation import Annotation
+from splicevar.genome.annotation_file import load_annotation, save_annotation
 from splicevar.genome.contigs import Contigs
 from splicevar.genome.reference import Reference
 from splicevar.genome.sequence import PreparedGenome
-from splicevar.texts import Texts
 
 FORMAT = 1
 MANIFEST, SEQUENCE, ANNOTATION, EXONS = "manifest.json", "sequence.bin", "annotation.safetensors", "exons.parquet"
-TABLES: dict[str, Any] = {"genes": Genes, "sites": Sites, "exons": Exons, "names": Texts}
 
 
 @dataclass(frozen=True)
@@ -38,13 +33,6 @@ class Source:
         """A source that was moved or deleted has not changed, nor has one that was only touched or copied."""
         path = Path(self.path)
         return path.is_file() and fingerprint(path) != self.fingerprint and digest(path) != self.sha256
-
-
-def digest(path: Path) -> str:
-    import hashlib
-
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 @dataclass(frozen=True)
@@ -66,12 +54,7 @@ class Prepared:
 
     def save(self, annotation: Annotation) -> None:
         """Write the manifest and the annotation; the sequence and the exons are written as they are read."""
-        columns = {
-            f"{table}/{field.name}": getattr(getattr(annotation, table), field.name).copy()
-            for table, type_ in TABLES.items()
-            for field in fields(type_)
-        }
-        (self.folder / ANNOTATION).write_bytes(safetensors.numpy.save(columns))
+        save_annotation(annotation, self.folder / ANNOTATION)
         manifest = {
             "format": FORMAT,
             "fasta": vars(self.fasta),
@@ -91,22 +74,13 @@ class Prepared:
                     f"splicevar index -f {self.fasta.path} -g {self.gtf.path} --name {self.folder.name}"
                 )
         genome = PreparedGenome(self.folder / SEQUENCE, self.contigs)
-        annotation = self._narrowed(transcripts) if transcripts else self._annotation()
+        annotation = self._narrowed(transcripts) if transcripts else load_annotation(self.folder / ANNOTATION)
         return Reference(
             genome,
             annotation,
             Path(self.fasta.path).name,
             Path(self.gtf.path).name,
             None if transcripts else self.folder,
-        )
-
-    def _annotation(self) -> Annotation:
-        try:
-            columns = safetensors.numpy.load_file(self.folder / ANNOTATION)
-        except SafetensorError as error:
-            raise GenomeError(f"the reference {self.folder} is damaged; run 'splicevar index' again") from error
-        return Annotation(
-            **{table: type_(*(columns[f"{table}/{f.name}"] for f in fields(type_))) for table, type_ in TABLES.items()}
         )
 
     def _narrowed(self, transcripts: list[str]) -> Annotation:

@@ -7,6 +7,7 @@ import numpy as np
 
 from splicevar.errors import GenomeError
 from splicevar.genome.annotation import Annotation
+from splicevar.genome.annotation_file import cached_annotation
 from splicevar.genome.contigs import MITOCHONDRION, Contigs, common_name, some_names
 from splicevar.genome.sequence import Genome
 from splicevar.genome.windows import N, has_core, middle
@@ -28,11 +29,9 @@ class Reference:
 
 def read_reference(fasta: Path, gtf: Path, transcripts: list[str] | None = None) -> Reference:
     from splicevar.genome.fasta import Fasta
-    from splicevar.genome.gtf import read_exons
-    from splicevar.genome.transcripts import build_annotation
 
     genome = Fasta(fasta)
-    reference = Reference(genome, build_annotation(read_exons(gtf), genome.contigs, transcripts), fasta.name, gtf.name)
+    reference = Reference(genome, cached_annotation(gtf, genome.contigs, transcripts), fasta.name, gtf.name)
     check_genes(reference)
     return reference
 

@@ -6,7 +6,7 @@ from typing import TypeVar
 import numpy as np
 import polars as pl
 
-from splicevar.arrays import Array, expand
+from splicevar.arrays import Array, expand, merge_intervals
 from splicevar.errors import GenomeError
 from splicevar.genome.annotation import VERSIONED_ID, Annotation, Exons, Genes, Sites, lookup_key
 from splicevar.genome.contigs import Contigs, some_names
@@ -16,6 +16,8 @@ from splicevar.texts import Texts
 SHORTEST_INTRON = 15
 """Annotations bridge frameshifts and assembly errors with shorter gaps, which no spliceosome removes."""
 
+_AXIS_BITS = 38
+"""A position on the axis fits in these, which leaves room for a row number in the same integer."""
 Table = TypeVar("Table", Genes, Sites, Exons)
 
 
@@ -39,8 +41,9 @@ def _select(exons: pl.DataFrame, wanted: list[str]) -> pl.DataFrame:
 
 def build_annotation(exons: pl.DataFrame, contigs: Contigs, wanted: list[str] | None = None) -> Annotation:
     """Of all transcripts, or the `wanted` ones. The result does not depend on the order of the rows."""
-    exons = _join_across_gaps(_place(_select(exons, wanted) if wanted else exons, contigs))
-    transcripts = _group_into_genes(exons)
+    exons, described = _number_transcripts(_place(_select(exons, wanted) if wanted else exons, contigs))
+    exons = _join_across_gaps(exons)
+    transcripts = _group_into_genes(exons, described)
     genes = (
         transcripts.group_by("locus")
         .agg(pl.col("start").min(), pl.col("end", "strand", "coding", "gene", "gene_id").max())
@@ -48,12 +51,10 @@ def build_annotation(exons: pl.DataFrame, contigs: Contigs, wanted: list[str] | 
     )
     names = pl.concat([genes["gene"], genes["gene_id"], transcripts["transcript"]])
     genes = genes.with_columns(name=pl.col("locus"), id=pl.col("locus") + len(genes))
-    exons = _with_introns(exons).join(
-        transcripts.with_row_index("row").select(
-            "key", "rank", "introns", gene="locus", transcript=pl.col("row") + 2 * len(genes)
-        ),
-        on="key",
+    numbered = transcripts.with_row_index("row").select(
+        "key", "strand", "rank", "introns", gene="locus", transcript=pl.col("row") + 2 * len(genes)
     )
+    exons = _distinct_exons(exons, numbered)
     internal = (
         _prefer(exons.filter("internal"), ["start", "end", "gene"], ["rank", "copies"])
         .sort("start", "end", "gene")
@@ -68,7 +69,7 @@ def build_annotation(exons: pl.DataFrame, contigs: Contigs, wanted: list[str] | 
 
 
 def _place(exons: pl.DataFrame, contigs: Contigs) -> pl.DataFrame:
-    """Move exons onto the axis, leaving out those on contigs that the FASTA lacks."""
+    """Add each contig's origin on the axis, leaving out the contigs that the FASTA lacks."""
     names = exons["contig"].unique().sort().to_list()
     found = {name: index for name in names if (index := contigs.find(name)) >= 0}
     if not found:
@@ -78,41 +79,41 @@ def _place(exons: pl.DataFrame, contigs: Contigs) -> pl.DataFrame:
     indices = list(found.values())
     places = pl.DataFrame({"contig": list(found), "origin": contigs.start[indices], "size": contigs.length[indices]})
     exons = exons.join(places, on="contig")
-    if len(outside := exons.filter(pl.col("end") > pl.col("size"))):
+    if len(outside := exons.filter(pl.col("end").list.max() > pl.col("size"))):
         exon = outside.row(0, named=True)
         raise GenomeError(
-            f"{exon['transcript']} reaches {exon['contig']}:{exon['end']}, but that contig has {exon['size']} bases "
+            f"{exon['transcript']} reaches {exon['contig']}:{max(exon['end'])}, but that contig has "
+            f"{exon['size']} bases "
             "in the FASTA; are the FASTA and the genes from the same assembly?"
         )
-    return exons.with_columns(pl.col("start", "end") + pl.col("origin"))
+    return exons
+
+
+def _number_transcripts(exons: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """Exons as (key, start, end) on the axis, and each key's description."""
+    identity = ["origin", "strand", "gene_id", "transcript"]
+    exons = exons.sort(identity).with_columns(key=pl.struct(identity).rle_id())
+    described = exons.group_by("key").agg(pl.col("strand", "gene_id", "transcript", "gene", "coding", "rank").max())
+    exons = exons.select("key", "origin", "start", "end").explode("start", "end")
+    return exons.select("key", pl.col("start", "end") + pl.col("origin")), described
 
 
 def _join_across_gaps(exons: pl.DataFrame) -> pl.DataFrame:
-    """Number the transcripts in `key`, sort their exons, and keep those with an intron."""
-    identity = ["origin", "strand", "gene_id", "transcript"]
-    exons = exons.sort(*identity, "start", "end").with_columns(key=pl.struct(identity).rle_id())
-    gap = pl.col("start") - pl.col("end").cum_max().shift().over("key")
-    return (
-        exons.with_columns(piece=(gap >= SHORTEST_INTRON).fill_null(True).cum_sum())
-        .group_by("piece", maintain_order=True)
-        .agg(pl.col("end").max(), pl.exclude("end").first())
-        .filter(pl.len().over("key") > 1)
+    """Also sorts them, and drops transcripts without an intron."""
+    key = exons["key"].to_numpy().astype(np.int64) << _AXIS_BITS
+    start, end = merge_intervals(key + exons["start"].to_numpy(), key + exons["end"].to_numpy(), SHORTEST_INTRON - 1)
+    key = start >> _AXIS_BITS
+    joined = pl.DataFrame(
+        {"key": key.astype(np.uint32), "start": start - (key << _AXIS_BITS), "end": end - (key << _AXIS_BITS)}
     )
+    return joined.filter(np.bincount(key)[key] > 1)
 
 
-def _group_into_genes(exons: pl.DataFrame) -> pl.DataFrame:
+def _group_into_genes(exons: pl.DataFrame, described: pl.DataFrame) -> pl.DataFrame:
     """One row per transcript. `locus` numbers each run of overlapping transcripts of one gene, by position."""
     gene = ["strand", "gene_id"]
-    transcripts = (
-        exons.group_by("key")
-        .agg(
-            pl.col("start").min(),
-            pl.col("end", "rank").max(),
-            pl.col(*gene, "gene", "coding", "transcript").first(),
-            introns=pl.len() - 1,
-        )
-        .sort(*gene, "start", "key")
-    )
+    spans = exons.group_by("key").agg(pl.col("start").min(), pl.col("end").max(), introns=pl.len() - 1)
+    transcripts = spans.join(described, on="key").sort(*gene, "start", "key")
     opens = (pl.col("start") >= pl.col("end").cum_max().shift().over(gene)).fill_null(True)
     return (
         transcripts.with_columns(run=opens.cum_sum())
@@ -122,19 +123,26 @@ def _group_into_genes(exons: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def _with_introns(exons: pl.DataFrame) -> pl.DataFrame:
-    left = pl.col("start") - pl.col("end").shift().over("key")
-    right = pl.col("start").shift(-1).over("key") - pl.col("end")
+def _distinct_exons(exons: pl.DataFrame, transcripts: pl.DataFrame) -> pl.DataFrame:
+    """Each gene's exons, once per pair of flanking introns, with the best of the transcripts that have them so."""
+    key, start, end = pl.col("key"), pl.col("start"), pl.col("end")
+    left, right = (
+        pl.when(key == key.shift()).then(start - end.shift()),
+        pl.when(key == key.shift(-1)).then(start.shift(-1) - end),
+    )
     forward = pl.col("strand") > 0
-    return exons.select(
-        "key",
-        "start",
-        "end",
-        "strand",
-        intron_before=pl.when(forward).then(left).otherwise(right),
-        intron_after=pl.when(forward).then(right).otherwise(left),
-        internal=left.is_not_null() & right.is_not_null(),
-    ).with_columns(copies=pl.len().over("start", "end", "strand", "intron_before", "intron_after"))
+    return (
+        exons.with_columns(left=left.cast(pl.Int32), right=right.cast(pl.Int32))
+        .join(transcripts, on="key")
+        .sort("rank", "transcript", descending=[True, False])
+        .group_by("gene", "start", "end", "left", "right")
+        .agg(pl.col("strand", "rank", "transcript").first(), pl.col("introns").sum(), copies=pl.len())
+        .with_columns(
+            intron_before=pl.when(forward).then("left").otherwise("right"),
+            intron_after=pl.when(forward).then("right").otherwise("left"),
+            internal=pl.col("left").is_not_null() & pl.col("right").is_not_null(),
+        )
+    )
 
 
 def _prefer(rows: pl.DataFrame, group: list[str], by: list[str]) -> pl.DataFrame:
@@ -169,8 +177,7 @@ def _sites(exons: pl.DataFrame, internal: pl.DataFrame, transcripts: pl.DataFram
 
 
 def _skipped(internal: pl.DataFrame, exons: pl.DataFrame) -> Array:
-    right = pl.when(pl.col("strand") > 0).then("intron_after").otherwise("intron_before")
-    introns = exons.select("gene", start="end", end=pl.col("end") + right).drop_nulls().unique()
+    introns = exons.select("gene", start="end", end=pl.col("end") + pl.col("right")).drop_nulls().unique()
     gene, start, end = (internal[name].to_numpy() for name in ("gene", "start", "end"))
     intron, exon = expand(*np.searchsorted(start, [introns["start"].to_numpy() + 1, introns["end"].to_numpy()]))
     inside = (gene[exon] == introns["gene"].to_numpy()[intron]) & (end[exon] < introns["end"].to_numpy()[intron])
@@ -182,9 +189,9 @@ def _weight_across(transcripts: pl.DataFrame, genes: Array, positions: Array) ->
 
     def before(edge: str) -> Array:
         rows = transcripts.sort("locus", edge)
-        keys = (rows["locus"].to_numpy().astype(np.int64) << 40) + rows[edge].to_numpy()
+        keys = (rows["locus"].to_numpy().astype(np.int64) << _AXIS_BITS) + rows[edge].to_numpy()
         total = np.concatenate([[0], np.cumsum(rows["introns"].to_numpy(), dtype=np.int64)])
-        return total[np.searchsorted(keys, (genes.astype(np.int64) << 40) + positions)]
+        return total[np.searchsorted(keys, (genes.astype(np.int64) << _AXIS_BITS) + positions)]
 
     return before("start") - before("end")
 

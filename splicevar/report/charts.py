@@ -62,4 +62,4 @@ def _logo(axes: Axes, motif: Motif) -> None:
             axes.add_artist(PathPatch(fit.transform_path(glyph), fc=(GREEN, BLUE, ORANGE, VERMILION)[base], lw=0))
             bottom += heights[base]
     axes.set(xlim=(0, len(bits)), ylim=(0, 2), xticks=[], yticks=[0, 2])
-    axes.set_title(f"{motif.name} {motif.likeness}", size=7.5)
+    axes.set_title(f"{motif.name} {motif.likeness}", size=7.5, weight="normal")

@@ -60,6 +60,8 @@ def loss_events(effects: SiteEffects, annotation: Annotation, unedited: Unedited
     row, site = row[is_partner], site[is_partner]
     partner_ref, partner_alt = effects.ref.copy(), effects.ref.copy()
     partner_ref[row], partner_alt[row] = strength_after(effects, effects.edit[row], site, unedited)
+    # The end that suffers less is not blamed for the other: an intact acceptor is not lost with its donor.
+    partner_alt = np.maximum(partner_alt, partner_ref - effects.drop.clip(0))
     features = {
         "drop": effects.drop,
         "core_drop": effects.core_drop,
@@ -142,7 +144,7 @@ def pseudoexon_events(
 
 
 def _gain_features(gains: Gains) -> dict[str, Array]:
-    return {"alt": gains.alt, "core_alt": gains.core_alt}
+    return {"alt": gains.alt, "rise": gains.alt - gains.ref, "core_alt": gains.core_alt}
 
 
 def _neighbour(annotation: Annotation, gains: Gains, direction: Array) -> tuple[Array, Array]:

@@ -26,9 +26,9 @@ class Cascade:
     core_rise: float = 0.5
     full: float = -3.0
     """Below this a new site is reported in SPLICEVAR_GAIN, but is no event."""
-    partner_motif: float = -5.0
+    partner_motif: float = -4.0
     partners: int = 4
-    """How many of the best motifs the ±20 model tries as a pseudoexon's other end."""
+    """How many of the best motifs are tried as a pseudoexon's other end."""
 
 
 @dataclass(frozen=True)
@@ -88,15 +88,14 @@ def best_partners(
     at, shortest = haplotypes.origin[gains.edit] + gains.x, np.full(len(gains), SHORTEST_EXON)
     search = np.stack([at, direction, gains.strand, other, shortest, np.minimum(room, LONGEST_EXON)], 1)
     lengths = best_motifs(haplotypes.codes, search, models.core.motifs, cascade.partners, cascade.partner_motif)
-
-    def strength(engine: SiteEngine, row: Array, length: Array) -> Array:
-        x = gains.x[row] + direction[row] * length
-        return engine.log_odds(other[row], haplotypes.windows(gains.edit[row], x, gains.strand[row], engine.half))
-
     row, length = np.nonzero(lengths)[0], lengths[lengths > 0]
-    best = best_rows(row, strength(models.core, row, length), len(gains))
-    row, length = row[best[best >= 0]], length[best[best >= 0]]
-    return row, strength(models.sites, row, length), length
+    x = gains.x[row] + direction[row] * length
+    strength = models.sites.log_odds(
+        other[row], haplotypes.windows(gains.edit[row], x, gains.strand[row], models.sites.half)
+    )
+    best = best_rows(row, strength, len(gains))
+    best = best[best >= 0]
+    return row[best], strength[best], length[best]
 
 
 def _by_motif(

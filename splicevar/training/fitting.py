@@ -21,9 +21,9 @@ Batch = tuple[tuple[Array, ...], Array]
 
 
 @contextmanager
-def mixed_precision() -> Iterator[None]:
-    """Networks built in this block compute in 16 bits, where the hardware is faster at that."""
-    bfloat16 = get_host_cpu_features().get("avx512bf16")
+def mixed_precision(recurrent: bool) -> Iterator[None]:
+    """Networks built in this block compute in 16 bits, where that is faster: on a CPU, only convolutions are."""
+    bfloat16 = get_host_cpu_features().get("avx512bf16") and not recurrent
     policy = "mixed_float16" if has_gpu() else "mixed_bfloat16" if bfloat16 else "float32"
     keras.config.set_dtype_policy(policy)
     try:

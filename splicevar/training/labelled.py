@@ -131,14 +131,15 @@ def _number(value: Any) -> float:
 
 
 def distances(alleles: Alleles, reference: Reference) -> Array:
-    """From each allele to the nearest annotated junction: positive on its intron's side, negative on its exon's."""
+    """From each allele to the nearest annotated junction: negative inside its exon, else positive."""
     edits, _, _ = to_edits(alleles, reference, 199)
     sites = reference.annotation.sites
     following = np.searchsorted(sites.junction, edits.start)
     offsets = []
     for site in (sites[(following + step).clip(0, len(sites) - 1)] for step in (0, -1)):
         offset = junction_offsets(edits.start - site.junction, site.junction - edits.end, site.kind, site.strand)
-        offsets.append(offset * np.where(site.kind == DONOR, 1, -1))
+        into_intron = offset * np.where(site.kind == DONOR, 1, -1)
+        offsets.append(np.where(-into_intron > site.exon_length, -into_intron, into_intron))
     found = np.full(len(alleles), FAR)
     found[edits.allele] = np.where(abs(offsets[0]) <= abs(offsets[1]), *offsets)
     return found

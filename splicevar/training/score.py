@@ -25,14 +25,15 @@ KNOTS: dict[str, Knots] = {
         "margin": (-12, -8, -4, 0, 4, 10),
         "alt": _STRENGTH,
         "core_alt": _STRENGTH,
+        "rise": (0, 1, 2, 4),
         "distance": (1000, 500, 150, 50, 0),
     },
-    "pseudoexon": {"alt": _STRENGTH, "core_alt": _STRENGTH, "partner": (-8, *_STRENGTH)},
+    "pseudoexon": {"alt": _STRENGTH, "core_alt": _STRENGTH, "rise": (0, 1, 2, 4), "partner": (-8, *_STRENGTH)},
 }
 """Each curve can only rise from one knot to the next, so one with falling knots falls as its feature grows."""
-LEAST_RISES = {"usage": (0.7, 0.7, 0.35, 0), "margin": (1, 1, 1, 0.5, 0)}
+LEAST_RISES = {"usage": (0.7, 0.7, 0.35, 0), "margin": (1, 1, 1, 0.5, 0), "rise": (1.5, 1, 0.5)}
 """What the fit is told, since labelled sets have few harmless variants to show it: a rarely used site matters less,
-and so does a new site that is much weaker than its rival."""
+and so does a new site that is much weaker than its rival, or hardly stronger than it was."""
 SMOOTHING = 3.0
 """The penalty on a curve's bends, in units of one variant's log-likelihood."""
 SHRINKAGE = 0.5

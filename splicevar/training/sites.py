@@ -113,7 +113,7 @@ def _fit_network(data: SiteData, folds: list[int], recipe: SiteRecipe, checkpoin
 
     keras.utils.set_random_seed(recipe.seed)
     width = 2 * recipe.window
-    with fitting.mixed_precision():
+    with fitting.mixed_precision(recurrent=recipe.model == "CNN_LSTM"):
         model = (
             Compact(width, recipe.rank) if recipe.model == "CNN_4" and recipe.rank else Published(recipe.model, width)
         )

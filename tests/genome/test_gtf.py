@@ -63,6 +63,7 @@ def test_publishers_files_are_read(tmp_path, dialect, form):
     (tmp_path / "genes").write_bytes(gzip.compress(data) if form == "gzip" else data)
     exons = (
         read_exons(tmp_path / "genes")
+        .explode("start", "end")
         .sort("start")
         .select("start", "end", "strand", "gene", "gene_id", "transcript", "rank")
     )

@@ -10,6 +10,7 @@ import threading
 import pysam
 import pytest
 
+from splicevar.files import cache_folder
 from splicevar.genome.contigs import Contigs
 from splicevar.genome.download import RELEASES
 from splicevar.models.weights import Weights, shipped_folder
@@ -56,6 +57,13 @@ def test_what_index_stored_for_the_shipped_weights_is_not_used_for_others(run, h
         run("annotate", EXAMPLE, "--weights", folder, *files) for files in ([], ["-f", FASTA, "-g", GTF])
     )
     assert records_of(prepared.out) == records_of(direct.out) != records_of(run("annotate", EXAMPLE).out)
+
+
+def test_cached_genes_follow_their_files_content(run, tmp_path, vcf, monkeypatch):
+    monkeypatch.setattr("splicevar.genome.annotation_file.SMALLEST_CACHED", 0)
+    for gene in ("ONE", "TWO", "ONE"):
+        assert f"|{gene}|" in run("annotate", vcf, *LOCUS.write(tmp_path, LOCUS.gtf(gene=gene))).out
+    assert len(list(cache_folder().glob("*.genes"))) >= 2
 
 
 def test_the_wrong_assembly_stops_the_run(run, tmp_path):

@@ -27,6 +27,9 @@ def test_every_change_of_gt_or_ag_is_a_loss_at_the_right_place(score, locus):
         assert (entry["Consequence"], entry["Strand"], entry["Gene"]) == (f"splice_{kind}_loss", locus.strand, "GENE")
         assert (int(entry["Position"]), int(entry["Offset"])) == (locus.position(exonic_base), offset)
         assert fields[kind.upper()] == entry["Delta"]
+        assert not any(
+            "loss" in other["Consequence"] and float(other["LogOddsDrop"]) < 0.5 for other in fields["sites"]
+        )
         assert fields["EXON"] in ("constitutive", "cassette", "alt3", "alt5")
 
 
