@@ -42,7 +42,7 @@ def experiments(options):
 
     def exons(changes):
         recipe = ExonRecipe(
-            **PUBLISHED_EXONS | changes, examples=int(2000 * options.scale), epochs=int(20 * options.scale)
+            **PUBLISHED_EXONS | changes, examples=int(4000 * options.scale), epochs=int(30 * options.scale)
         )
         return cross_validate_exons(reference(), options.exon_labels, recipe, 10, options.work, True)
 

@@ -1,6 +1,5 @@
 """The stream: read a chunk of records, score its alleles, write it with the scores in INFO."""
 
-import time
 from collections.abc import Callable
 from functools import partial
 
@@ -33,7 +32,7 @@ def annotate(
     """Between formats, the fields are added on the text side, where their digits are ours to choose."""
     if reason := disagreement(scorer.reference.genome.contigs, source.header.contigs):
         raise GenomeError(reason)
-    started, total = time.monotonic(), Summary()
+    total = Summary()
     nothing = np.empty(0, np.uint8)
     native_bcf = source.is_bcf and output.is_bcf
     to_text, to_bcf = source.is_bcf and not output.is_bcf, output.is_bcf and not source.is_bcf
@@ -58,7 +57,6 @@ def annotate(
             total.add(summary)
             stream.write(data)
             progress()
-    total.seconds = time.monotonic() - started
     return total
 
 

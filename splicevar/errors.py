@@ -21,4 +21,6 @@ class MissingExtraError(SplicevarError):
     """A library that comes with an optional extra is not installed."""
 
     def __init__(self, library: str, extra: str) -> None:
-        super().__init__(f"this needs {library}; in splicevar's source folder, run: pip install '.[{extra}]'")
+        super().__init__(
+            f"this needs {library}; run: pip install 'splicevar[{extra}]' (in a clone: pip install '.[{extra}]')"
+        )

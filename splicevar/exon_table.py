@@ -10,7 +10,7 @@ from splicevar.arrays import Array
 from splicevar.errors import SplicevarError
 from splicevar.genome.annotation import Exons
 from splicevar.genome.reference import Reference
-from splicevar.genome.windows import ACCEPTOR, DONOR, cut, encode, has_core
+from splicevar.genome.windows import A, C, G, T, cut, encode
 from splicevar.models.exon_model import CLASSES, HALF, ExonInputs, ExonModel
 from splicevar.parallel import map_in_order
 from splicevar.vcf.regions import read_table
@@ -44,6 +44,10 @@ def exons_of_bed(reference: Reference, path: Path) -> Exons:
         raise SplicevarError(f"{path} holds no exons")
     starts, ends, strands = np.array(rows).T
     annotation = reference.annotation
+    if np.isin(starts - 1, annotation.exons.start).sum() > max(
+        np.isin(starts, annotation.exons.start).sum(), len(rows) / 2
+    ):
+        raise SplicevarError(f"the starts in {path} are 1-based; in BED they are 0-based, so subtract 1 from each")
     plus, minus = (annotation.as_exons(starts, ends, np.full(len(rows), strand, np.int8)) for strand in (1, -1))
     likelier = np.where(_fit(plus, reference) >= _fit(minus, reference), 1, -1)
     return annotation.as_exons(starts, ends, np.where(strands, strands, likelier).astype(np.int8))
@@ -56,9 +60,9 @@ def _fit(exons: Exons, reference: Reference) -> Array:
 
 
 def _spliced(inputs: ExonInputs) -> Array:
-    """Whether either end has its AG or GT. If neither has, the coordinates are wrong."""
-    count = len(inputs)
-    return has_core(inputs.acceptor, np.full(count, ACCEPTOR)) | has_core(inputs.donor, np.full(count, DONOR))
+    """Whether the introns on both sides end and begin as real ones do. If not, the coordinates are wrong."""
+    before, after = inputs.acceptor[:, HALF - 2 : HALF], inputs.donor[:, HALF : HALF + 2]
+    return np.isin(before @ [5, 1], [5 * A + G, 5 * A + C]) & np.isin(after @ [5, 1], [5 * G + T, 5 * G + C, 5 * A + T])
 
 
 def exon_rows(exons: Exons, reference: Reference, model: ExonModel, threads: int = 1) -> Iterator[list[str]]:
@@ -122,8 +126,8 @@ def pasted_exon(text: str, intron_before: int, intron_after: int) -> ExonInputs:
     junctions = np.array([len(before), len(before) + len(exon)])
     acceptor, donor = np.split(cut(encode(before + exon + after), junctions, np.ones(2, np.int8), HALF), 2)
     inputs = ExonInputs(acceptor, donor, np.array([[intron_before, len(exon), intron_after]]))
-    if not _spliced(inputs)[0] and (before[-2:] + after[:2]).upper() != "ACAT":
+    if not _spliced(inputs)[0]:
         raise SplicevarError(
-            "the exon neither follows AG nor precedes GT; check its ends, and paste the transcript's strand"
+            "the exon does not lie between AG and GT; check its ends, and paste the transcript's strand"
         )
     return inputs

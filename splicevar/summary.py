@@ -1,5 +1,6 @@
 """Counts of what a run did, and the warnings and refusals that follow from them."""
 
+import time
 from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any
@@ -23,7 +24,11 @@ class Summary:
     counts: Counter[str] = field(default_factory=Counter)
     skipped: Counter[str] = field(default_factory=Counter)
     unknown_contigs: dict[str, None] = field(default_factory=dict)
-    seconds: float = 0
+    started: float = field(default_factory=time.monotonic)
+
+    @property
+    def seconds(self) -> float:
+        return time.monotonic() - self.started
 
     @classmethod
     def of(cls, records: Records, scores: Scores) -> "Summary":
@@ -50,7 +55,9 @@ class Summary:
     def warnings(self) -> list[str]:
         found = []
         if count := self.skipped[Skip.unknown_contig.name]:
-            found.append(f"{count:,} alleles are on contigs that the FASTA lacks ({some_names(self.unknown_contigs)})")
+            found.append(
+                f"the FASTA lacks contig {some_names(self.unknown_contigs)}; alleles not assessed there: {count:,}"
+            )
         if count := self.counts["mismatched"]:
             found.append(
                 f"REF differs from the FASTA in {count:,} of {self.counts['checked']:,} alleles checked; is the "

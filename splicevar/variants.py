@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from splicevar.errors import SplicevarError
-from splicevar.genome.contigs import Contigs
+from splicevar.genome.contigs import Contigs, names_other_assembly
 from splicevar.genome.sequence import Genome
 from splicevar.genome.windows import LETTERS, N
 from splicevar.scoring.alleles import Alleles
@@ -43,8 +43,12 @@ class Variant(NamedTuple):
 
 
 def as_alleles(variants: Sequence[Variant], contigs: Contigs) -> Alleles:
+    found = {name: contigs.find(name) for name in {variant.chrom for variant in variants}}
+    for name, index in found.items():
+        if index >= 0 and name != contigs.names[index] and names_other_assembly(name, contigs.length[index]):
+            raise SplicevarError(f"{name} is from another assembly than the reference; choose the right --reference")
     return Alleles(
-        np.array([contigs.find(variant.chrom) for variant in variants], np.int64),
+        np.array([found[variant.chrom] for variant in variants], np.int64),
         np.array([variant.pos - 1 for variant in variants], np.int64),
         Texts.of(variant.ref for variant in variants),
         Texts.of(variant.alt for variant in variants),

@@ -84,13 +84,15 @@ def _variants(
 ) -> dict[str, Any]:
     from splicevar.training.evaluation import evaluate_sets
 
+    if plot:  # A missing extra or a bad name fails before the long part.
+        from splicevar.report.charts import precision_recall_figure
+        from splicevar.report.style import format_of, save
+
+        format_of(plot)
     report, rankings = evaluate_sets(scorer, sets, contigs, out_of_fold, resamples, seed)
     for name, figures in report.items():
         _show(name, figures)
     if plot:
-        from splicevar.report.charts import precision_recall_figure
-        from splicevar.report.style import format_of, save
-
         save(precision_recall_figure(rankings, format_of(plot)), plot)
     return report
 
@@ -116,6 +118,7 @@ def _show(name: str, figures: dict[str, Any]) -> None:
     show_table(title, rows, ("variants", "positive", "score", "average precision", "AUROC", "scored"), stderr=False)
     columns = ("threshold", "sensitivity", "specificity", "lr_positive", "lr_negative")
     rows = [
-        ["-" if row[column] is None else f"{row[column]:.3f}" for column in columns] for row in figures["thresholds"]
+        ["undefined" if row[column] is None else f"{row[column]:.3f}" for column in columns]
+        for row in figures["thresholds"]
     ]
     show_table("splicevar at or above", rows, columns, stderr=False)

@@ -44,8 +44,10 @@ def exons(
     from splicevar.models.exon_model import ExonModel
     from splicevar.models.weights import EXONS_FILE, Weights, shipped_folder
 
-    if sum(map(bool, (genes, bed, sequence))) > 1 or (sequence is None) != (introns is None):
-        raise click.UsageError("give genes, or --bed, or --sequence with --introns")
+    if sum(map(bool, (genes, bed, sequence))) > 1:
+        raise click.UsageError("give only one of: genes, --bed, --sequence")
+    if (sequence is None) != (introns is None):
+        raise click.UsageError("--sequence and --introns go together")
     options.protect([output], [bed, choice.fasta, choice.gtf])
     model = ExonModel(Weights.load((weights or shipped_folder()) / EXONS_FILE))
     if sequence is not None and introns:

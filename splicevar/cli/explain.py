@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from splicevar.cli import options
+from splicevar.cli import options, streaming
 from splicevar.cli.display import console
 from splicevar.files import writing
 
@@ -49,13 +49,14 @@ def explain(
         from splicevar.vcf.reader import open_source
 
         with open_source(None if text == "-" else Path(text)) as source, writing(output) as file:
-            file.write(
-                vcf_page(
-                    Scorer(choice.open(source.header.contigs), models), source, Path(text).name, threshold, pictures
-                )
-            )
+            scorer = Scorer(choice.open(source.header.contigs), models)
+            page, summary = vcf_page(scorer, source, Path(text).name, threshold, pictures)
+            file.write(page)
+        streaming.show_summary(summary, quiet=False)
         return
 
+    if output and not html and output.suffix.lower() not in (".png", ".svg", ".pdf"):
+        raise click.UsageError("-o must end in .png, .svg, .pdf or .html")
     variant, scorer = Variant.parse(text), Scorer(choice.open(), models)
     shown = explanation.explain(scorer, variant)
     if html:

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 
 @click.command()
-@click.option("--model", default="exons", help="A file of the weights folder, such as exons, sites-20 or con-es-exons.")
+@click.option("--model", default="exons", help="A file of the weights folder, such as exons or sites-20.")
 @click.option("--logos", type=options.OUTPUT, help="Also draw sequence logos, to a .png, .svg or .pdf file.")
 @options.text_output
 @options.reference
@@ -40,6 +40,9 @@ def motifs(
 
     options.protect([output], [choice.fasta, choice.gtf, logos])
     path = (weights or shipped_folder()) / f"{model.removesuffix('.safetensors')}.safetensors"
+    if not path.exists():
+        names = ", ".join(sorted(each.stem for each in path.parent.glob("*.safetensors")))
+        raise click.BadParameter(f"the weights folder has: {names}", param_hint="--model")
     found = learned_motifs(Weights.load(path), choice.open())
     if logos:
         from splicevar.report.charts import logo_figure

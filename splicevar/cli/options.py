@@ -54,6 +54,8 @@ def _transcripts(_: click.Context, __: click.Parameter, text: str | None) -> lis
         return None
     if os.path.isfile(text):  # noqa: PTH113 - pathlib raises for a long list of names
         text = re.sub("#.*", "", Path(text).read_text("utf-8-sig", "replace"))
+    elif "/" in text or text.lower().endswith((".txt", ".tsv", ".csv", ".list")):
+        raise click.BadParameter(f"there is no file {text}")
     if not (names := re.findall(r"[^\s,;\"']+", text)):
         raise click.BadParameter("the list is empty")
     return ["canonical" if name.lower() in ("mane", "canonical") else name for name in names]

@@ -3,6 +3,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from splicevar.cli import options, streaming
+from splicevar.cli.display import warn
 
 if TYPE_CHECKING:
     from splicevar.genome.registry import ReferenceChoice
@@ -34,4 +35,6 @@ def saturate(
     source = saturation_source(scorer.reference, list(targets))
     with streaming.progress_bar(source, quiet, "nt") as progress:
         summary = annotate(source, target, scorer, threads, options.command_line(), progress)
+    if not summary.counts["records"]:
+        warn("the reference has only N there")
     streaming.show_summary(summary, quiet)

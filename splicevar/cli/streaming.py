@@ -25,6 +25,7 @@ vcf_output = options.together(
         "--output-type",
         metavar="v|z|b|u[0-9]",
         default="",
+        show_default=False,
         help="VCF, compressed VCF, BCF or uncompressed BCF.  [default: by the name]",
     ),
     click.option("-W", "--write-index", is_flag=True, help="Also write a .csi index; -W=tbi writes a .tbi."),

@@ -27,6 +27,25 @@ def common_name(name: str) -> str:
     return MITOCHONDRION if name == "M" else name
 
 
+_GRCH38 = {
+    "1": (11, 248956422), "2": (12, 242193529), "3": (12, 198295559), "4": (12, 190214555), "5": (10, 181538259),
+    "6": (12, 170805979), "7": (14, 159345973), "8": (11, 145138636), "9": (12, 138394717), "10": (11, 133797422),
+    "11": (10, 135086622), "12": (12, 133275309), "13": (11, 114364328), "14": (9, 107043718), "15": (10, 101991189),
+    "16": (10, 90338345), "17": (11, 83257441), "18": (10, 80373285), "19": (10, 58617616), "20": (11, 64444167),
+    "21": (9, 46709983), "22": (11, 50818468), "X": (11, 156040895), "Y": (10, 57227415),
+}  # fmt: skip
+"""Each chromosome's accession version and length."""
+
+
+def names_other_assembly(name: str, length: int) -> bool:
+    """Whether an accession is GRCh38's and the contig of this length is not, or the other way round."""
+    accession = re.fullmatch(r"NC_\d+\.(\d+)", name.upper())
+    if not accession or common_name(name) not in _GRCH38:
+        return False
+    version, grch38_length = _GRCH38[common_name(name)]
+    return (int(accession[1]) == version) != (length == grch38_length)
+
+
 def some_names(names: Iterable[str]) -> str:
     names = list(names)
     return ", ".join(names[:3]) + (", ..." if len(names) > 3 else "")

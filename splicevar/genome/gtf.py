@@ -52,6 +52,8 @@ def _rows(path: Path) -> Iterator[pl.DataFrame]:
     first_line = 1
     with xopen(path, encoding="utf-8-sig", errors="replace", threads=0) as file:
         while text := file.read(_CHUNK) + file.readline(_CHUNK):
+            if first_line == 1 and text.startswith(">"):
+                raise GenomeError(f"{path} is a FASTA file, not genes; are -f and -g swapped?")
             text, sequences, _ = text.partition("##FASTA")
             lines = pl.DataFrame({"text": text.removesuffix("\n").split("\n")}).with_row_index("line", first_line)
             first_line += len(lines)

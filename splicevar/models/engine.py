@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 import numpy as np
 
 from splicevar.arrays import Array
-from splicevar.errors import ModelError, SplicevarError
+from splicevar.errors import MissingExtraError, ModelError, SplicevarError
 from splicevar.genome.windows import KINDS
 from splicevar.models.weights import Weights
 
@@ -64,6 +64,8 @@ def load_engine(weights: Weights, device: str = "auto") -> SiteEngine:
         from splicevar.models.cpu_engine import CpuEngine
 
         return CpuEngine(weights)
-    from splicevar.models.keras_engine import KerasEngine
-
+    try:
+        from splicevar.models.keras_engine import KerasEngine
+    except MissingExtraError as error:
+        raise MissingExtraError("TensorFlow", "gpu" if device == "gpu" else "train") from error
     return KerasEngine(weights, device)

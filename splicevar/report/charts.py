@@ -22,6 +22,7 @@ def precision_recall_figure(sets: dict[str, dict[str, Ranking]], format_: str) -
             for index, (tool, ranking) in enumerate(tools.items()):
                 true, false = ranking.counts()
                 style = {"color": colours[index % len(colours)], "lw": 1.1 if index else 2, "zorder": 2 if index else 3}
+                true, false = np.append(0, true), np.append(np.nan, false)
                 axes.step(
                     true / max(true[-1], 1), true / (true + false), label=f"{tool} ({ranking.areas()[0]:.3f})", **style
                 )

@@ -9,19 +9,24 @@ from splicevar.arrays import Array, sigmoid
 from splicevar.errors import SplicevarError
 from splicevar.genome.annotation import IN_USE
 from splicevar.genome.windows import ACCEPTOR, DONOR, KINDS, N, decode, has_core
+from splicevar.info import worst_first
 from splicevar.models.exon_model import CLASSES
 from splicevar.scoring.alleles import Alleles, Edits, to_edits
 from splicevar.scoring.haplotypes import Haplotypes
+from splicevar.scoring.losses import DELETED
+from splicevar.scoring.results import Scores
 from splicevar.scoring.scorer import Scorer
 from splicevar.variants import Variant, as_alleles, every_snv
 
 MARGIN, WIDEST, NEARBY, LETTERS_SHOWN = 150, 700, 20, 16
+COMPLEMENT = str.maketrans("ACGT", "TGCA")
 _WHY = {
     "unknown_contig": "its contig is not in the reference",
     "too_long": "it is past the limit on allele length",
     "gap": "the reference has N there",
     "ambiguous": "ALT has a letter other than A, C, G or T",
     "symbolic": "its sequence is not given",
+    "duplication": "it duplicates a whole exon",
     None: "it is not in or near a multi-exon gene, or changes nothing",
 }
 
@@ -67,6 +72,12 @@ class Explanation:
                 return {name: getattr(effect, f"p_{name}") for name in CLASSES}
         return {}
 
+    def snvs_along_transcript(self) -> tuple[str, Array, tuple[int, ...]]:
+        """The reference's letters, the scores, and the first and last position. The change is in the middle."""
+        letters = self.snv_letters if self.strand > 0 else self.snv_letters.translate(COMPLEMENT)[::-1]
+        ends = (self.snv_start + 1, self.snv_start + len(letters))
+        return letters, self.snv_scores[:: self.strand, :: self.strand], ends[:: self.strand]
+
     @property
     def sentence(self) -> str:
         return sentence(self.result, self.gene)
@@ -76,6 +87,10 @@ def junction_of(effect: Effect) -> int:
     return effect.position - ((effect.site == "donor") != (effect.strand == "+"))
 
 
+def is_destroyed(effect: Effect) -> bool:
+    return effect.p_alt < 0.1 and effect.log_odds_drop > 3
+
+
 def sentence(result: Result, gene: str = "") -> str:
     worst = result.effects[0] if result.effects else None
     if not worst or not worst.consequence.startswith(("splice_donor", "splice_acceptor")):
@@ -83,7 +98,8 @@ def sentence(result: Result, gene: str = "") -> str:
         return f"No effect on the splicing of {where} is predicted (score {result.score:.4f})."
     change = f"{worst.site} at {result.chrom}:{worst.position:,} (probability {worst.p_ref:.2f} to {worst.p_alt:.2f})"
     if worst.consequence.endswith("loss"):
-        what = f"{'destroys' if worst.p_alt < 0.1 else 'weakens'} the {change}"
+        what = f"{'destroys' if is_destroyed(worst) else 'weakens'} the {change}"
+        what += f", {abs(worst.offset)} nt away" if abs(worst.offset) > LETTERS_SHOWN else ""
     else:
         what = f"{'creates' if worst.p_ref < 0.1 else 'strengthens'} {'a' if worst.site == 'donor' else 'an'} {change}"
         if size := worst.length_change:
@@ -102,7 +118,8 @@ def explain(scorer: Scorer, variant: Variant, allele: Alleles | None = None) -> 
     """`allele` is the variant as a VCF gave it, where that says more, as for a `<DEL>`."""
     reference, annotation, contigs = scorer.reference, scorer.reference.annotation, scorer.reference.genome.contigs
     allele = allele or as_alleles([variant], contigs)
-    (result,) = results_of([variant], scorer.score(allele), scorer)
+    scores = scorer.score(allele)
+    (result,) = results_of([variant], scores, scorer)
     contig, origin = int(allele.contig[0]), int(contigs.start[allele.contig[0]])
     if result.score is None:
         raise SplicevarError(f"{variant} was not assessed: {_why_not(scorer, variant, result, contig)}")
@@ -140,7 +157,7 @@ def explain(scorer: Scorer, variant: Variant, allele: Alleles | None = None) -> 
         _exons(scorer, gene, origin),
         new_exon,
         *_profiles(scorer, haplotypes, low, high, strand, origin),
-        _sequences(scorer, haplotypes, worst, focus, strand),
+        (_letters(scorer, focus, strand, LETTERS_SHOWN), _edited_letters(haplotypes, scores, strand)),
         centre - NEARBY,
         _letters(scorer, origin + centre + 1, 1, NEARBY + 1)[:-1],
         snv_scores,
@@ -187,7 +204,7 @@ def _profiles(
 
     places, x = np.arange(low, high), _offsets_in_view(edits)
     first = np.zeros(len(x), np.int64)
-    moved = haplotypes.position(first, x)
+    moved = haplotypes.position(first, x, np.full(len(x), strand))
     x, moved = x[inside := (moved >= low) & (moved < high)], moved[inside]
     refs = scorer.reference.genome.windows(places, np.full(len(places), strand, np.int8), engine.half)
     return profile(places, refs), profile(
@@ -199,13 +216,9 @@ def _offsets_in_view(edits: Edits) -> Array:
     return np.arange(-WIDEST - MARGIN, edits.inserted.lengths[0] + WIDEST + MARGIN)
 
 
-def _sequences(
-    scorer: Scorer, haplotypes: Haplotypes, worst: Effect | None, focus: int, strand: int
-) -> tuple[str, str]:
-    """Where a junction has two possible places in ALT, the one with the GT or AG is shown. A deleted one is dashes."""
-    _, x, _ = haplotypes.after_edit(np.zeros(1, np.int64), np.array([focus]))
-    windows = haplotypes.windows(np.zeros(len(x), np.int64), x, np.full(len(x), strand, np.int8), LETTERS_SHOWN)
-    intact = has_core(windows, np.full(len(x), KINDS.index(worst.site) if worst else DONOR))
-    return _letters(scorer, focus, strand, LETTERS_SHOWN), decode(windows[intact.argmax()]) if len(
-        x
-    ) else "-" * 2 * LETTERS_SHOWN
+def _edited_letters(haplotypes: Haplotypes, scores: Scores, strand: int) -> str:
+    first = np.zeros(1, np.int64)
+    x = worst_first(scores.entries, first).x[:1] if len(scores.entries) else first
+    if x[0] == DELETED:
+        return "-" * 2 * LETTERS_SHOWN
+    return decode(haplotypes.windows(first, x, np.array([strand], np.int8), LETTERS_SHOWN)[0])

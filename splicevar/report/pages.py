@@ -42,7 +42,7 @@ def variant_page(scorer: Scorer, shown: Explanation) -> str:
     return page("variant.html", scorer, shown=shown, picture=picture(shown))
 
 
-def vcf_page(scorer: Scorer, source: Source, name: str, threshold: float, pictures: int) -> str:
+def vcf_page(scorer: Scorer, source: Source, name: str, threshold: float, pictures: int) -> tuple[str, Summary]:
     """The alleles that score at least `threshold`, worst first; the first few have pictures."""
     found: list[tuple[Result, Variant, Alleles]] = []
     total, header = Summary(), source.header
@@ -71,4 +71,4 @@ def vcf_page(scorer: Scorer, source: Source, name: str, threshold: float, pictur
         )
         for rank, (result, variant, allele) in enumerate(found)
     ]
-    return page("vcf.html", scorer, name=name, rows=rows, threshold=threshold, summary=total.as_dict())
+    return page("vcf.html", scorer, name=name, rows=rows, threshold=threshold, summary=total.as_dict()), total

@@ -7,7 +7,7 @@ from rich.text import Text
 
 from splicevar.report.explanation import LETTERS_SHOWN, Explanation
 
-_SHADES = "·░▒▓█"
+_SHADES = "_░▒▓█"
 
 
 def terminal_view(shown: Explanation) -> Group:
@@ -31,6 +31,7 @@ def terminal_view(shown: Explanation) -> Group:
         parts += [table, Text()]
 
     ref, alt = shown.sequences
+    parts.append(Text(f"Along the transcript ({'plus' if shown.strand > 0 else 'minus'} strand)", "bold"))
     if shown.worst:
         left, right = ("exon", "intron") if shown.worst.site == "donor" else ("intron", "exon")
         parts.append(Text(f"    {left:>{LETTERS_SHOWN}}|{right}", "dim"))
@@ -40,13 +41,10 @@ def terminal_view(shown: Explanation) -> Group:
         ]
         parts.append(Text.assemble(f"{label} ", *marked[:LETTERS_SHOWN], "|", *marked[LETTERS_SHOWN:]))
 
-    parts.append(
-        Text(
-            f"\nEvery nearby SNV, forward strand from {shown.snv_start + 1:,} ({_SHADES} is a score of 0 to 1)", "bold"
-        )
-    )
-    parts.append(Text(f"    {shown.snv_letters}"))
-    for base, scores in zip("ACGT", shown.snv_scores, strict=True):
+    letters, snv_scores, (first, last) = shown.snvs_along_transcript()
+    parts.append(Text(f"\nEvery SNV from {first:,} to {last:,} ({_SHADES} is a score of 0 to 1)", "bold"))
+    parts += [Text(f"    {'v':>{len(letters) // 2 + 1}}"), Text(f"    {letters}")]
+    for base, scores in zip("ACGT", snv_scores, strict=True):
         parts.append(
             Text(
                 f"  {base} " + "".join(" " if np.isnan(score) else _SHADES[min(int(score * 5), 4)] for score in scores)

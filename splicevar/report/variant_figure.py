@@ -9,10 +9,9 @@ from matplotlib.patches import Rectangle
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 from splicevar.genome.windows import KINDS
-from splicevar.report.explanation import LETTERS_SHOWN, Explanation, Profile, junction_of
+from splicevar.report.explanation import COMPLEMENT, LETTERS_SHOWN, Explanation, Profile, is_destroyed, junction_of
 from splicevar.report.style import BLUE, GREEN, GREY, ORANGE, VERMILION, drawing, render
 
-_COMPLEMENT = str.maketrans("ACGT", "TGCA")
 _FAINTEST = 0.01
 
 
@@ -90,7 +89,7 @@ def _sites(axes: Axes, shown: Explanation, profile: Profile, is_alt: bool) -> No
             (place, effect.p_ref),
             arrowprops={"arrowstyle": "-|>", "color": colour, "lw": 1.6},
         )
-        label = f"{effect.site} {('lost' if effect.p_alt < 0.1 else 'weakened') if lost else 'gained'}"
+        label = f"{effect.site} {('lost' if is_destroyed(effect) else 'weakened') if lost else 'gained'}"
         at = (place, 1.1 - 0.2 * max(index - 1, 0))
         axes.annotate(
             label,
@@ -120,7 +119,8 @@ def _junction(axes: Axes, shown: Explanation) -> None:
     axes.set(xlim=(0, 2 * LETTERS_SHOWN), ylim=(0, 2), xticks=[], yticks=[0.5, 1.5], yticklabels=["ALT", "REF"])
     axes.tick_params(length=0)
     axes.spines[:].set_visible(False)
-    axes.set_title(f"Sequence at the {worst.site} at {worst.position:,}" if worst else "Sequence at the variant")
+    title = f"Sequence at the {worst.site} at {worst.position:,}" if worst else "Sequence at the variant"
+    axes.set_title(title + (" (unchanged here)" if ref == alt else ""))
 
 
 def _classes(axes: Axes, shown: Explanation) -> None:
@@ -137,8 +137,7 @@ def _classes(axes: Axes, shown: Explanation) -> None:
 
 def _heat_map(axes: Axes, bar: Axes, shown: Explanation) -> None:
     forward, count = shown.strand > 0, len(shown.snv_letters)
-    letters = shown.snv_letters if forward else shown.snv_letters.translate(_COMPLEMENT)[::-1]
-    scores = shown.snv_scores[:: shown.strand, :: shown.strand]
+    letters, scores, (first, last) = shown.snvs_along_transcript()
     colours = mpl.colormaps["Blues"].with_extremes(bad="white")
     image = axes.pcolormesh(
         np.arange(count + 1) - 0.5, np.arange(5) - 0.5, scores, cmap=colours, vmin=0, vmax=1, ec="#DDDDDD", lw=0.3
@@ -146,13 +145,12 @@ def _heat_map(axes: Axes, bar: Axes, shown: Explanation) -> None:
     axes.plot(*np.nonzero(np.isnan(scores))[::-1], ".", color=GREY, ms=3)
     axes.figure.colorbar(image, cax=bar, ticks=[0, 0.5, 1])
     if len(shown.variant.ref) == len(shown.variant.alt) == 1:
-        base = shown.variant.alt.upper() if forward else shown.variant.alt.upper().translate(_COMPLEMENT)
+        base = shown.variant.alt.upper() if forward else shown.variant.alt.upper().translate(COMPLEMENT)
         axes.add_patch(
             Rectangle(
                 (count // 2 - 0.5, "ACGT".index(base) - 0.5), 1, 1, fill=False, ec=VERMILION, lw=2.2, clip_on=False
             )
         )
-    first, last = (shown.snv_start + 1, shown.snv_start + count)[:: shown.strand]
     axes.set(
         ylim=(3.5, -0.5),
         ylabel="changed to",
@@ -162,4 +160,4 @@ def _heat_map(axes: Axes, bar: Axes, shown: Explanation) -> None:
     axes.set_xticks(range(count), letters, family="monospace")
     axes.tick_params(length=0)
     axes.spines[:].set_visible(False)
-    axes.set_title("Score of every nearby SNV")
+    axes.set_title("Score of every nearby SNV (a dot is the reference base)")

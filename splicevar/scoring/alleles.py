@@ -5,7 +5,8 @@ from enum import IntEnum
 
 import numpy as np
 
-from splicevar.arrays import Array, Columns, kernel
+from splicevar.arrays import Array, Columns, expand, kernel
+from splicevar.genome.annotation import Annotation
 from splicevar.genome.reference import Reference
 from splicevar.genome.sequence import Excerpt, Genome
 from splicevar.genome.windows import N, encode
@@ -29,6 +30,7 @@ class Skip(IntEnum):
     too_long = 4
     gap = 5
     ambiguous = 6
+    duplication = 7
 
 
 @dataclass(frozen=True)
@@ -59,6 +61,7 @@ class Edits(Columns):
     inserted: Texts
     shift: Array
     """How far right it could slide and give the same sequence."""
+    symbolic: Array
 
 
 @dataclass(frozen=True)
@@ -91,21 +94,29 @@ def to_edits(alleles: Alleles, reference: Reference, half: int) -> tuple[Edits, 
     problem, before, after = _trim(excerpt.codes, excerpt.locate(start[rows]), *_parts(ref), *_parts(alt))
     before, after = np.where(deletion[rows], 1, before), np.where(deletion[rows], 0, after)
     inserted = Texts(alt.data, np.minimum(alt.start + before, alt.end), alt.end - after)
-    edits = Edits(rows, start[rows] + before, end[rows] - after, inserted, np.zeros(len(rows), np.int64))
+    edits = Edits(
+        rows, start[rows] + before, end[rows] - after, inserted, np.zeros(len(rows), np.int64), deletion[rows]
+    )
     problem[(problem == Skip.none) & (inserted.lengths > LONGEST_INSERTION)] = Skip.too_long
     edits, endless = _left_align(edits, excerpt, genome, problem == Skip.none)
     problem[endless] = Skip.too_long
 
     near = annotation.near_gene(edits.start, edits.end + edits.shift, half)
     skip[rows[near]] = problem[near]
-    low, high = annotation.sites_between(edits.start - 2, edits.end + edits.shift + 2)
-    # The ends of a symbolic deletion are often guesses, so it is scored only for the sites that it removes.
-    vague = deletion[rows] & (high == low) & (skip[rows] == Skip.none)
-    skip[rows[vague]] = Skip.symbolic
+    skip[rows[(problem == Skip.none) & _duplicates_exon(edits, annotation)]] = Skip.duplication
     changes = (edits.end > edits.start) | (edits.inserted.lengths > 0)
     beyond = int((outside & (skip == Skip.ref_mismatch)).sum())
     checks = RefChecks(int((problem != Skip.gap).sum()) + beyond, int((problem == Skip.ref_mismatch).sum()) + beyond)
     return edits[near & changes & (skip[rows] == Skip.none)], skip, checks
+
+
+def _duplicates_exon(edits: Edits, annotation: Annotation) -> Array:
+    """Each copy of such an exon has intact sites, so it would look harmless, though the RNA may get both."""
+    exons, inserted = annotation.exons, edits.inserted.lengths
+    repeat_end = edits.start + edits.shift * (inserted > 0)
+    edit, exon = expand(np.searchsorted(exons.start, edits.start + 2), np.searchsorted(exons.start, repeat_end))
+    whole = (exons.end[exon] + 2 <= repeat_end[edit]) & (exons.end[exon] - exons.start[exon] < inserted[edit])
+    return np.bincount(edit[whole], minlength=len(edits)) > 0
 
 
 def _codes(letters: Texts) -> Texts:

@@ -10,6 +10,7 @@ from splicevar.genome.windows import DONOR
 from splicevar.models.engine import LIMIT, SiteEngine
 from splicevar.models.motif import SPAN, best_motifs, core_at, motif_at
 from splicevar.scoring.haplotypes import Haplotypes, anchor_limits
+from splicevar.scoring.losses import SiteEffects
 from splicevar.scoring.models import Models
 
 SHORTEST_EXON, LONGEST_EXON = 30, 300
@@ -54,19 +55,21 @@ class Gains(Candidates):
 
 
 def find_gains(
-    haplotypes: Haplotypes, edit: Array, gene: Array, annotation: Annotation, models: Models, cascade: Cascade
+    haplotypes: Haplotypes, effects: SiteEffects, annotation: Annotation, models: Models, cascade: Cascade
 ) -> Gains:
     """Search around each edit on the strand of each gene that it lies in."""
     engine, core_engine = models.sites, models.core
+    edits = haplotypes.edits
+    edit, gene = annotation.genes_over(edits.start, edits.end + edits.shift)
     found = _by_motif(haplotypes, edit, gene, annotation.genes.strand[gene], core_engine.motifs, cascade)
-    usage = _usage(haplotypes, found, annotation)
+    usage = _usage(haplotypes, found, effects, annotation)
     found, usage = found[usage < IN_USE], usage[usage < IN_USE]
 
     core_ref, core_alt = _before_and_after(haplotypes, found, core_engine)
     kept = (core_alt >= cascade.core) & (core_alt - core_ref >= cascade.core_rise)
     found, core_ref, core_alt = found[kept], core_ref[kept], core_alt[kept]
     ref, alt = (core_ref, core_alt) if engine is core_engine else _before_and_after(haplotypes, found, engine)
-    junction = haplotypes.position(found.edit, found.x)
+    junction = haplotypes.position(found.edit, found.x, found.strand)
     return Gains(
         **vars(found),
         junction=junction,
@@ -109,11 +112,16 @@ def _by_motif(
     return Candidates(edit[row], gene[row], strands[row], kind, x)
 
 
-def _usage(haplotypes: Haplotypes, found: Candidates, annotation: Annotation) -> Array:
+def _usage(haplotypes: Haplotypes, found: Candidates, effects: SiteEffects, annotation: Annotation) -> Array:
     """That of the annotated site which each candidate is, or -1. A site of an overlapping gene counts too."""
     row, junction, _ = haplotypes.before_edit(found.edit, found.x)
     which, site = expand(*annotation.sites_between(junction - 1, junction + 1))
-    row, sites = row[which], annotation.sites[site]
+    other, effect = expand(*(np.searchsorted(effects.edit, found.edit, side) for side in ("left", "right")))
+    moved_here = effects.x[effect] == found.x[other]
+    row, sites = (
+        np.append(row[which], other[moved_here]),
+        annotation.sites[np.append(site, effects.site[effect[moved_here]])],
+    )
     same = (sites.kind == found.kind[row]) & (sites.strand == found.strand[row])
     return group_max(row[same], sites.usage[same], len(found), -1)
 

@@ -56,11 +56,30 @@ class Haplotypes:
         edits = self.edits[edit]
         return _anchored(edits, x, x, edits.start + x, edits.end + x - edits.inserted.lengths)
 
-    def position(self, edit: Array, x: Array) -> Array:
-        """A junction on the axis for each `x`; the edit's end for one inside inserted bases."""
+    def carried_over(self, edit: Array, junctions: Array, around: Array) -> tuple[Array, Array]:
+        """Junctions inside replaced bases whose own bases, `around` (forward), recur in the new ones, as (row, x).
+
+        Haplotype callers write nearby indels as one allele, which can span an untouched site.
+        """
+        edits, found = self.edits[edit], []
+        inserted, half = edits.inserted.lengths, around.shape[1] // 2
+        for row in np.flatnonzero((edits.start < junctions) & (junctions < edits.end) & (inserted > 0)):
+            first = self.origin[edit[row]] - half
+            new, own = self.codes[first : first + inserted[row] + 2 * half].tobytes(), around[row].tobytes()
+            found += [(row, x) for x in {new.find(own), new.rfind(own)} - {-1}]
+        rows, places = np.array(found, np.int64).reshape(-1, 2).T
+        return rows, places
+
+    def position(self, edit: Array, x: Array, strands: Array) -> Array:
+        """A junction on the axis for each `x`. Where both anchors hold, or none, the upstream one decides."""
         edits = self.edits[edit]
-        inserted = edits.inserted.lengths
-        return np.where(x < inserted, np.minimum(edits.start + x, edits.end), edits.end + x - inserted)
+        last_left, first_right = anchor_limits(edits)
+        from_left, from_right = x <= last_left, x >= first_right
+        left, right = (
+            edits.start + np.minimum(x, last_left),
+            edits.end - edits.inserted.lengths + np.maximum(x, first_right),
+        )
+        return np.where(np.where(from_left == from_right, strands > 0, from_left), left, right)
 
 
 def anchor_limits(edits: Edits) -> tuple[Array, Array]:

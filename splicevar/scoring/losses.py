@@ -6,12 +6,16 @@ import numpy as np
 
 from splicevar.arrays import Array, Columns, best_rows, expand
 from splicevar.genome.reference import Reference
-from splicevar.genome.windows import DONOR, GAP_MARGIN, N, core_columns, has_core, middle
+from splicevar.genome.windows import DONOR, GAP_MARGIN, N, T, core_columns, has_core, middle
 from splicevar.models.engine import LIMIT
 from splicevar.scoring.alleles import Edits
 from splicevar.scoring.haplotypes import Haplotypes
 from splicevar.scoring.models import Models
 from splicevar.scoring.unedited import Unedited
+
+OWN_BASES = 5
+"""On each side of a junction, by which it is recognised inside a replacement."""
+DELETED = -(1 << 30)
 
 
 @dataclass(frozen=True)
@@ -20,6 +24,8 @@ class SiteEffects(Columns):
 
     edit: Array
     site: Array
+    x: Array
+    """Its place in the edited sequence, or `DELETED`."""
     ref: Array
     """Log-odds; `alt` is the lowest possible for a deleted site."""
     alt: Array
@@ -48,6 +54,14 @@ def site_effects(haplotypes: Haplotypes, reference: Reference, models: Models, u
     refs, states = unedited.sites(distinct)
 
     row, x, from_left = haplotypes.after_edit(edit, sites.junction[which])
+    around = middle(refs, OWN_BASES)
+    around = np.where(sites.strand[:, None] > 0, around, np.where(around == N, N, T - around)[:, ::-1]).astype(np.uint8)
+    carried, carried_x = haplotypes.carried_over(edit, sites.junction[which], around[which])
+    row, x, from_left = (
+        np.append(row, carried),
+        np.append(x, carried_x),
+        np.append(from_left, np.zeros(len(carried), bool)),
+    )
     parents = which[row]
     alts = haplotypes.windows(edit[row], x, sites.strand[parents], engine.half)
     ref, placed = engine.compare(sites.kind, refs, alts, parents, states)
@@ -60,7 +74,7 @@ def site_effects(haplotypes: Haplotypes, reference: Reference, models: Models, u
     kinds = sites.kind[parents]
     columns = core_columns(kinds, engine.half)
     intact = has_core(alts, kinds) | (np.take_along_axis(alts, columns, 1) == refs[parents[:, None], columns]).all(1)
-    # Of a junction's two possible places the better one counts. Row -1, appended, is a deleted site.
+    # Of a junction's possible places the better one counts. Row -1, appended, is a deleted site.
     best = best_rows(row, placed + 2 * LIMIT * intact, len(edit))
     # An indel in a repeat counts from where the sequence, read outward from the junction, first differs.
     edits, junctions, kept_left = haplotypes.edits[edit], sites.junction[which], np.append(from_left, False)[best]
@@ -70,6 +84,7 @@ def site_effects(haplotypes: Haplotypes, reference: Reference, models: Models, u
     return SiteEffects(
         edit,
         site,
+        np.append(x, DELETED)[best],
         ref[which],
         np.append(placed, -LIMIT)[best],
         core_ref[which] - np.append(core_placed, -LIMIT)[best],

@@ -44,6 +44,8 @@ class Entries(Columns):
     score: Array
     kind: Array
     junction: Array
+    x: Array
+    """Its place in the edited sequence."""
     offset: Array
     ref: Array
     """Log-odds."""
@@ -80,39 +82,44 @@ def collect(
         losses, gains = _loss_entries(part, annotation, model), _gain_entries(part, annotation, model)
         found = Entries.concatenate([losses, gains])
         best = np.fmax(group_max(found.allele, found.score, count), np.where(part.in_gene, LOWEST, np.nan))
-        in_gap = _hidden_by_gap(part) & ~(best >= BROKEN)
-        skip[part.edits.allele[in_gap]] = Skip.gap
-        alleles = part.edits.allele[~in_gap]
-        score[alleles] = best[~in_gap]
+        skip[part.edits.allele] = _reason_to_withhold(part, best)
+        kept = skip[part.edits.allele] == Skip.none
+        alleles = part.edits.allele[kept]
 
-        delta = np.append(sigmoid(losses.ref) - sigmoid(losses.alt), np.nan)
-        for kind, column in ((DONOR, donor), (ACCEPTOR, acceptor)):
-            rows = np.append(np.flatnonzero(losses.kind == kind), -1)
-            column[alleles] = delta[rows[best_rows(losses.allele[rows[:-1]], _affected(losses)[rows[:-1]], count)]][
-                ~in_gap
-            ]
-        exon[alleles] = np.append(losses.exon_class, -1)[best_rows(losses.allele, _affected(losses), count)][~in_gap]
+        delta, affected = np.append(sigmoid(losses.ref) - sigmoid(losses.alt), np.nan), _affected(losses)
+        of_kind = best_rows(2 * losses.allele + losses.kind, affected, 2 * count).reshape(count, 2)[kept]
+        score[alleles], donor[alleles], acceptor[alleles] = (
+            best[kept],
+            delta[of_kind[:, DONOR]],
+            delta[of_kind[:, ACCEPTOR]],
+        )
+        exon[alleles] = np.append(losses.exon_class, -1)[best_rows(losses.allele, affected, count)[kept]]
         rise = np.where(part.gains.annotated, 0, sigmoid(gains.alt) - sigmoid(gains.ref)).clip(0)
-        gain[alleles] = np.where(part.in_gene, group_max(gains.allele, rise, count, 0), np.nan)[~in_gap]
+        gain[alleles] = np.where(part.in_gene, group_max(gains.allele, rise, count, 0), np.nan)[kept]
 
         shown = _worth_showing(found, len(losses))
-        shown = shown[~in_gap[shown.allele]]
+        shown = shown[kept[shown.allele]]
         entries.append(replace(shown, allele=part.edits.allele[shown.allele]))
     return Scores(score, donor, acceptor, gain, exon, skip, Entries.concatenate(entries), checks)
 
 
 def _affected(entries: Entries) -> Array:
     """Ranks annotated sites by their change in log-odds. No harmless change, however large, hides a harmful one."""
-    return np.asarray(abs(entries.ref - entries.alt) + 1000 * (entries.score >= HARMFUL))
+    return np.asarray(abs(entries.ref - entries.alt) + 1000 * (entries.score >= HARMFUL) + 1e-9 * entries.score)
 
 
-def _hidden_by_gap(part: Assessment) -> Array:
-    """Edits whose score would be falsely reassuring, because what they most likely affect could not be scored."""
-    effects, count = part.effects, len(part.edits)
-    scored = np.bincount(effects.edit[~effects.in_gap], minlength=count) > 0
-    unscored = np.bincount(effects.edit[effects.in_gap], minlength=count) > 0
-    close = np.bincount(effects.edit[effects.in_gap & (abs(effects.offset) <= GAP_MARGIN)], minlength=count) > 0
-    return np.asarray(close | (~scored & (unscored | (part.in_gene & part.beside_gap))))
+def _reason_to_withhold(part: Assessment, scores: Array) -> Array:
+    """A `Skip` for each edit whose score would be falsely reassuring."""
+    effects = part.effects
+
+    def having(rows: Array) -> Array:
+        return np.bincount(effects.edit[rows], minlength=len(part.edits)) > 0
+
+    beside_unscored = having(effects.in_gap & (abs(effects.offset) <= GAP_MARGIN))
+    nothing_scored = ~having(~effects.in_gap) & (having(effects.in_gap) | (part.in_gene & part.beside_gap))
+    # The ends of a symbolic deletion are often guesses, so it is scored only if it removes a site.
+    vague = part.edits.symbolic & ~having(effects.broken)
+    return np.select([vague, (beside_unscored | nothing_scored) & ~(scores >= BROKEN)], [Skip.symbolic, Skip.gap])
 
 
 def _loss_entries(part: Assessment, annotation: Annotation, model: ScoreModel) -> Entries:
@@ -134,6 +141,7 @@ def _loss_entries(part: Assessment, annotation: Annotation, model: ScoreModel) -
         score=score,
         kind=sites.kind,
         junction=sites.junction,
+        x=effects.x,
         offset=effects.offset,
         ref=effects.ref,
         alt=effects.alt,
@@ -161,8 +169,9 @@ def _gain_entries(part: Assessment, annotation: Annotation, model: ScoreModel) -
             events.length_change[better],
         )
         transcript[row] = np.where(site < 0, -1, annotation.sites.transcript[site])
-    inserted = part.edits.inserted.lengths[gains.edit]
-    offset = junction_offsets(-gains.x, gains.x - inserted, gains.kind, gains.strand)
+    edits = part.edits[gains.edit]
+    right, left = edits.shift - gains.x, gains.x - edits.inserted.lengths
+    offset = junction_offsets(np.where((left >= 0) & (gains.strand < 0), -1, right), left, gains.kind, gains.strand)
     return Entries(
         allele=gains.edit,
         gene=gains.gene,
@@ -172,6 +181,7 @@ def _gain_entries(part: Assessment, annotation: Annotation, model: ScoreModel) -
         score=score,
         kind=gains.kind,
         junction=gains.junction,
+        x=gains.x,
         offset=offset,
         ref=gains.ref,
         alt=gains.alt,

@@ -48,14 +48,13 @@ class Scorer:
         effects = site_effects(haplotypes, self.reference, models, unedited)
         classes = unedited.exon_classes(annotation.sites.exon[effects.site])
 
-        edit, gene = annotation.genes_over(edits.start, edits.end + edits.shift)
-        gains = find_gains(haplotypes, edit, gene, annotation, models, self.cascade)
+        gains = find_gains(haplotypes, effects, annotation, models, self.cascade)
         around = surroundings(gains, annotation, self.cascade)
         events = {
             "loss": loss_events(effects, annotation, unedited),
             "shift": shift_events(haplotypes, gains, around, effects, annotation, unedited),
             "pseudoexon": pseudoexon_events(haplotypes, gains, around, models, self.cascade),
         }
-        in_gene = np.bincount(edit, minlength=len(edits)) > 0
+        in_gene = annotation.near_gene(edits.start, edits.end + edits.shift, 0)
         beside_gap = (haplotypes.reference.windows(edits.start, np.ones(len(edits), np.int8), GAP_MARGIN) == N).any(1)
         return Assessment(edits, in_gene, beside_gap, effects, models.exons.calls(classes), classes, gains, events)

@@ -75,7 +75,12 @@ def read_labelled(path: Path, reference: Reference, label: str | None = None, ot
     rows, unlabelled = [], 0
     for variant in _variants(path):
         labels = _per_allele(variant, label, split=label != "CLNSIG")
-        scores = [_per_allele(variant, name) for name in names]
+        scores = [
+            _spliceai(variant)
+            if name == "SpliceAI" and "|" in str(variant.INFO.get(name))
+            else _per_allele(variant, name)
+            for name in names
+        ]
         for i, alt in enumerate(variant.ALT):
             if (value := _label(labels[i])) is None:
                 unlabelled += 1
@@ -90,7 +95,7 @@ def read_labelled(path: Path, reference: Reference, label: str | None = None, ot
     contig, position, ref, alt, deleted, labels, scores = zip(*rows, strict=True)
     columns = dict(zip(names, np.array(scores).reshape(len(rows), len(names)).T, strict=True))
     if empty := [name for name, column in columns.items() if np.isnan(column).all()]:
-        raise VcfError(f"{path} has no numbers in INFO/{empty[0]}")
+        raise VcfError(f"{path} has no INFO/{empty[0]} with one plain number per ALT")
     alleles = Alleles(np.array(contig), np.array(position), Texts.of(ref), Texts.of(alt), np.array(deleted))
     checks = to_edits(alleles, reference, 0)[2]
     check_assembly(checks.mismatched, checks.checked)
@@ -114,6 +119,13 @@ def _per_allele(variant: Any, key: str, split: bool = True) -> list[Any]:
     if len(values) not in (1, count) and count:
         raise VcfError(f"{variant.CHROM}:{variant.POS} has {len(values)} values of {key} for {count} ALTs")
     return values * count if len(values) == 1 else values
+
+
+def _spliceai(variant: Any) -> list[float]:
+    """SpliceAI's own field: the largest of the four delta scores, over genes."""
+    entries = [entry.split("|") for entry in str(variant.INFO.get("SpliceAI") or "").split(",")]
+    deltas = [[_number(text) for entry in entries if entry[0] == alt for text in entry[2:6]] for alt in variant.ALT]
+    return [max((delta for delta in own if delta == delta), default=np.nan) for own in deltas]
 
 
 def _label(value: Any) -> int | None:

@@ -39,7 +39,11 @@ ACCEPTOR = Field(
     "SPLICEVAR_ACCEPTOR", "A", "Float", "P(ref) - P(alt) at the most affected annotated acceptor; positive is a loss", 3
 )
 GAIN = Field(
-    "SPLICEVAR_GAIN", "A", "Float", "The largest P(alt) - P(ref) at a position that is not an annotated site", 3
+    "SPLICEVAR_GAIN",
+    "A",
+    "Float",
+    "The largest P(alt) - P(ref) at an unannotated GT or AG whose motif the allele improves",
+    3,
 )
 EXON = Field(
     "SPLICEVAR_EXON",

@@ -29,9 +29,10 @@ def convert(header: Header, records: Array, to_bcf: bool) -> tuple[Header, Array
         try:
             with pysam.VariantFile(file) as source:
                 return serialise(source, source, to_bcf)
-        except (OSError, ValueError) as error:
+        except (OSError, ValueError, TypeError) as error:  # pysam trips over a file object when a write fails.
             raise VcfError(
-                f"htslib cannot convert this to {'BCF' if to_bcf else 'text'} ({error}); try -O{'z' if to_bcf else 'b'}"
+                f"htslib cannot convert this to {'BCF' if to_bcf else 'text'}: a value does not fit its type, or the "
+                f"temporary folder is full; try -O{'z' if to_bcf else 'b'}"
             ) from error
 
 

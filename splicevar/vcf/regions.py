@@ -105,6 +105,8 @@ def region_chunks(path: Path, source: Source, selection: Selection) -> Iterator[
     if not indexes:
         raise VcfError(f"regions need an index; compress with bgzip and run: bcftools index {path}")
     index = str(max(indexes, key=lambda each: each.stat().st_mtime))
+    if Path(index).stat().st_mtime < path.stat().st_mtime - 1:
+        selection.warn(f"{index} is older than its file; if that has changed, records will be missed: index it again")
     try:
         file: Any
         if source.is_bcf:
@@ -132,7 +134,7 @@ def _fetch(
         name = region.contig if region.contig in known else aliases.get(selection.alias(region.contig), region.contig)
         by_contig.setdefault(name, []).append((region.start, region.end))
     if unknown := [name for name in by_contig if name not in known]:
-        message = f"the VCF has no contig '{unknown[0]}'; it has {', '.join(list(known)[:3])}, ..."
+        message = f"the VCF has no contig '{unknown[0]}'; its first is '{next(iter(known), '')}'"
         if len(unknown) == len(by_contig) and source.header.contigs:
             raise VcfError(message)
         selection.warn(f"the regions of {len(unknown)} contigs select nothing: {message}")

@@ -33,11 +33,11 @@ def test_saturate_takes_a_gene_and_suggests_one_for_a_typing_error(run):
 def test_an_exon_gets_one_class_by_gene_by_bed_and_pasted(run, tmp_path):
     by_gene = next(row for row in table(run("exons", "RBCK1").out) if (int(row["start"]), int(row["end"])) == EXON)
     assert sum(float(value) for name, value in by_gene.items() if name.startswith("p_")) == pytest.approx(1, abs=0.003)
-    (tmp_path / "exons.bed").write_text(
-        f"chr20\t{EXON[0]}\t{EXON[1]}\n20\t{EXON[0] + 1}\t{EXON[1] + 1}\tshifted\t0\t+\n"
-    )
+    (tmp_path / "exons.bed").write_text(f"chr20\t{EXON[0]}\t{EXON[1]}\n20\t{EXON[0] + 2}\t{EXON[1]}\tshifted\t0\t+\n")
     by_bed, shifted = table(run("exons", "--bed", tmp_path / "exons.bed").out)
     assert by_bed == by_gene and shifted["class"] == "."
+    (tmp_path / "exons.bed").write_text(f"20\t{EXON[0] + 1}\t{EXON[1]}\n")
+    assert "1-based" in run("exons", "--bed", tmp_path / "exons.bed", status=1).err
     for text in (PASTED, f">x\n{PASTED[:80]}[{PASTED[80:-70]}]\n{PASTED[-70:]}".upper().replace("T", "U")):
         (pasted,) = table(
             run("exons", "--sequence", text, "--introns", by_gene["intron_before"], by_gene["intron_after"]).out

@@ -92,7 +92,7 @@ def test_a_vcf_with_no_contig_in_common_stops_unless_it_is_mitochondrial(run, tm
     )
     done = run("annotate", vcf)
     assert [fields["SKIP"] for fields in parse(done.out)] == ["unknown_contig"] * 2
-    assert done.err.count("warning") == 1 and "2 alleles" in done.err and "nothing was scored" in done.err
+    assert done.err.count("warning") == 1 and "there: 2" in done.err and "nothing was scored" in done.err
 
 
 @pytest.mark.parametrize("bgzipped", [False, True])

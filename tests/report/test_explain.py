@@ -31,6 +31,8 @@ def test_each_format_is_drawn(run, tmp_path, name, start):
 
 def test_the_terminal_view_and_its_refusals(run):
     assert "splice_donor_loss" in run("explain", "chr20:398575", "G>A").out
+    assert "destroys" in run("explain", "NC_000020.10:g.398575G>A").out
+    assert "another assembly" in run("explain", "NC_000020.11:g.398575G>A", status=1).err
     assert "has G there" in run("explain", "20:398575:C:A", status=1).err
     assert "not in or near" in run("explain", f"20:61000:{chr20()[60_999]}:{chr20()[60_999]}A", status=1).err
 
@@ -55,3 +57,8 @@ def test_a_gene_name_stays_text_and_a_symbolic_deletion_is_drawn(run, tmp_path):
     )
     page = (tmp_path / "report.html").read_text()
     assert "&lt;b&gt;" in page and "<b>" not in page and "<img" in page
+
+
+def test_a_new_site_inside_an_insertion_is_shown_at_its_gt(scorer):
+    shown = explain(scorer, Variant("20", 398_610, chr20()[398_609], chr20()[398_609] + "TTCCAGGTAAGTATCC"))
+    assert shown.worst.consequence.startswith("splice_donor_gain") and shown.sequences[1][13:22] == "CAGGTAAGT"

@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from tests.helpers import Locus, but_allele, reverse_complement
+from tests.helpers import Locus, but_allele, parse, reverse_complement, vcf_text
 
 
 def site(fields, kind):
@@ -69,18 +69,25 @@ def test_every_spelling_of_an_indel_scores_the_same(score, locus):
 
 @pytest.mark.parametrize("window", [20, 199])
 def test_mirroring_the_genome_changes_nothing(run, tmp_path, window):
-    from tests.helpers import parse, vcf_text
-
     rng, results = random.Random(1), []
     places = [rng.randint(7_500, 8_900) for _ in range(1500)]
     edits = [
         (at, at + rng.choice([0, 1, 1, 1, 2, 9]), "".join(rng.choices("ACGT", k=rng.choice([0, 1, 1, 1, 3, 12]))))
         for at in places
     ]
+    forward = Locus().forward
+    edits += [(at, at, forward[at - rng.randint(20, 150) : at]) for at in places[:300]]
+    edits += [(at, at + rng.randint(0, 100), "".join(rng.choices("ACGT", k=60))) for at in places[:300]]
     for locus in (Locus("+"), Locus("-")):
         (tmp_path / "in.vcf").write_text(vcf_text(locus.record(*edit) for edit in edits))
         found = parse(run("annotate", tmp_path / "in.vcf", *locus.write(tmp_path), "--window", window).out)
-        results.append([{key: value for key, value in fields.items() if key != "sites"} for fields in found])
+        results.append(
+            [
+                fields
+                | {"sites": sorted([e[k] for k in ("Site", "SiteScore", "LengthChange")] for e in fields["sites"])}
+                for fields in found
+            ]
+        )
     assert sum(float(fields.get("GAIN", 0)) > 0.02 for fields in results[0]) > 5
     assert results[0] == results[1]
 
@@ -180,8 +187,6 @@ def test_a_minor_site_nearby_does_not_hide_the_major_one(score, locus):
 
 @pytest.mark.parametrize("strand", "+-")
 def test_a_site_near_the_end_of_a_contig_is_scored(run, tmp_path, strand):
-    from tests.helpers import parse, vcf_text
-
     locus = Locus(strand, origin=390_569, exons=((10, 100), (7_600, 7_694)))
     (tmp_path / "in.vcf").write_text(vcf_text([locus.snv(100)]))
     assert float(parse(run("annotate", tmp_path / "in.vcf", *locus.write(tmp_path)).out)[0]["SCORE"]) > 0.5
@@ -203,3 +208,18 @@ def test_what_was_not_assessed_has_no_field(score, locus):
 def test_a_transcripts_ends_are_not_sites(score, locus):
     (fields,) = score(locus.snv(locus.exons[-1][1]))
     assert "DONOR" not in fields and "ACCEPTOR" in fields and "EXON" not in fields
+
+
+def test_a_duplicated_exon_is_not_called_harmless(score, locus):
+    assert score(locus.record(8_400, 8_400, locus.forward[8_000:8_400])) == [{"SKIP": "duplication", "sites": []}]
+
+
+def test_two_indels_written_as_one_allele_leave_the_site_between_them(score, locus):
+    start, end = locus.donor - 8, locus.donor + 13
+    (fields,) = score(locus.record(start, end, locus.forward[start + 1 : end - 1]))
+    assert float(site(fields, "donor")["PAlt"]) > 0.8 and float(fields["SCORE"]) < 0.2
+
+
+def test_a_symbolic_deletion_beside_a_site_is_not_assessed(score, locus):
+    start, end = locus.span(locus.acceptor + 3, locus.acceptor + 120)
+    assert score(f"c\t{start}\t.\tN\t<DEL>\t.\t.\tEND={end}") == [{"SKIP": "symbolic", "sites": []}]

@@ -26,7 +26,11 @@ def labelled(split_reference, tmp_path):
             (41, "Conflicting_classifications_of_pathogenicity"),
         ):
             base = split_reference.genome.windows(np.array([junction + offset]), np.ones(1, np.int8), 1)[0, 1]
-            peer = ";PEER_X=0.9" if not offset and i % 2 else ""
+            peer = (
+                f";PEER_X=0.9;SpliceAI={LETTERS[base - 1 if base else 1]}|X|0|0.1|0|0.9|5|5|5|5"
+                if not offset and i % 2
+                else ""
+            )
             place = f"{contigs.names[contig]}\t{junction + offset + 1 - contigs.start[contig]}"
             lines.append(f"{place}\t.\t{LETTERS[base]}\t{LETTERS[base - 1 if base else 1]}\t.\t.\tCLNSIG={term}{peer}")
     (tmp_path / "set.vcf").write_text(vcf_text(lines, META))
@@ -50,7 +54,7 @@ def test_evaluate_reads_clinvar_terms_and_ranks_unscored_alleles_lowest(run, spl
         labelled,
         *split_files,
         "--compare",
-        "PEER_*",
+        "PEER_*,SpliceAI",
         "--json",
         tmp_path / "e.json",
         "--plot",
@@ -66,6 +70,7 @@ def test_evaluate_reads_clinvar_terms_and_ranks_unscored_alleles_lowest(run, spl
     )
     assert ours["ap"] > 0.98 and ours["coverage"] == 1
     assert (peer["coverage"], peer["auroc"]) == pytest.approx((0.25, 0.75), abs=0.02)
+    assert whole["scores"]["SpliceAI"] == peer
     assert peer["ap_interval"][0] < peer["ap"] < peer["ap_interval"][1]
     assert "PEER_X" in out and (tmp_path / "e.png").stat().st_size
 

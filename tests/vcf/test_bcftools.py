@@ -61,6 +61,11 @@ def test_bcf_output_names_what_the_header_lacks(run, tmp_path):
     assert "lacks INFO DP, contig 20" in run("annotate", tmp_path / "in.vcf", "-o", tmp_path / "out.bcf", status=1).err
 
 
+def test_a_value_that_bcf_cannot_hold_is_an_error(run, tmp_path):
+    (tmp_path / "in.vcf").write_text(vcf_text(["20\t3000000000\t.\tN\t.\t.\t.\t."], META))
+    assert "cannot convert" in run("annotate", tmp_path / "in.vcf", "-o", tmp_path / "out.bcf", status=1).err
+
+
 def test_damaged_bcf_never_crashes(folder, tmp_path):
     data, rng, statuses = read_bytes(folder / "in.bcf"), random.Random(0), set()
     start = data.index(b"#CHROM") + 60
