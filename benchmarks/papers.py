@@ -13,10 +13,15 @@ from splicevar.files import writing
 
 PUBLISHED_SITES = {"rank": 0, "negatives": "plain", "optimizer": "paper", "window": 20}
 PUBLISHED_EXONS = {"lengths": "raw", "strengths": False}
+# The published recipe does not converge on long windows at this scale, so the sweeps use the compact CNN_4 and Adam.
+SWEEP = {"negatives": "plain", "window": 20, "examples": 200_000}
 SITE_EXPERIMENTS = {
-    "models": {name: {"model": name, "ratio": 1} for name in ("CNN_4", "CNN_3", "CNN_LSTM", "SVM", "RF")},
-    "ratios": {f"1:{ratio}": {"ratio": ratio} for ratio in (1, 3, 5, 7)},
-    "windows": {f"{2 * half} nt": {"window": half, "ratio": 7} for half in (20, 40, 80, 120, 199)},
+    "models": {
+        name: PUBLISHED_SITES | {"model": name, "ratio": 1, "examples": 60_000 if "CNN" in name else 12_000}
+        for name in ("CNN_4", "CNN_3", "CNN_LSTM", "SVM", "RF")
+    },
+    "ratios": {f"1:{ratio}": SWEEP | {"ratio": ratio} for ratio in (1, 3, 5, 7)},
+    "windows": {f"{2 * half} nt": SWEEP | {"window": half, "ratio": 7} for half in (20, 40, 80, 120, 199)},
 }
 EXON_EXPERIMENTS = {
     **{name: {"model": name} for name in ("DSC", "CON-ES", "CON-ALT3", "CON-ALT5")},
@@ -35,9 +40,8 @@ def experiments(options):
 
     reference = cache(ReferenceChoice(name=options.reference).open)
 
-    def sites(changes):
-        examples = int(options.scale * (12_000 if changes.get("model") in ("SVM", "RF") else 60_000))
-        recipe = SiteRecipe(**PUBLISHED_SITES | changes, examples=examples)
+    def sites(settings):
+        recipe = SiteRecipe(**settings | {"examples": int(options.scale * settings["examples"])})
         return cross_validate_sites(reference(), recipe, options.folds, int(1500 * options.scale), True)
 
     def exons(changes):

@@ -126,6 +126,18 @@ class Bench:
     def exome(self):
         self._against_keras("one SNV per exon", "exome", 5)
 
+    def memory(self):
+        for name in ("genome", "unsorted", "wide", "exome"):
+            vcf, peaks = self._vcf(name), []
+            for times in (1, 10):
+                self._time(
+                    f"(bgzip -dc {vcf}; for _ in $(seq 2 {times}); do bgzip -dc {vcf} | grep -v '^#'; done) | "
+                    f"{SPLICEVAR} annotate -q",
+                    repeats=1,
+                )
+                peaks.append(self._peak)
+            self._say(f"one thread, {name}", f"{peaks[0]} MB (under 1,000), and with ten times the records")
+
     def others(self):
         self._against_copy("a million, --window 20", "genome", "", "--threads 2 --window 20")
         self._against_copy("a million, unsorted", "unsorted", "")

@@ -51,9 +51,11 @@ def annotate(
             data = _convert(annotated, data, True)[1]
         return output.encode(data.data), Summary.of(records, scores)
 
+    # While one chunk waits for the GPU, another is read, cut into windows or written.
+    workers = threads + scorer.models.sites.on_gpu
     with output.open() as stream:
         stream.write(output.encode(memoryview(bcf.header_bytes(written) if output.is_bcf else bytes(written))))
-        for data, summary in map_in_order(process, source.chunks, threads):
+        for data, summary in map_in_order(process, source.chunks, workers):
             total.add(summary)
             stream.write(data)
             progress()

@@ -20,7 +20,7 @@ from splicevar.scoring.results import Scores
 from splicevar.scoring.scorer import Scorer
 from splicevar.summary import check_assembly
 from splicevar.variants import Variant, as_alleles
-from splicevar.vcf.reader import RECORDS_PER_CHUNK, open_source
+from splicevar.vcf.reader import ALLELES_PER_CHUNK, open_source
 from splicevar.vcf.writer import Output
 
 File = str | PathLike[str]
@@ -94,7 +94,7 @@ class Annotator:
         """One result per variant: a text such as `chr20:123456:G:A`, or (chrom, 1-based pos, ref, alt)."""
         parsed = map(_variant, [variants] if isinstance(variants, str) else variants)
         found: list[Result] = []
-        while batch := list(islice(parsed, RECORDS_PER_CHUNK)):
+        while batch := list(islice(parsed, ALLELES_PER_CHUNK)):
             scores = self._scorer.score(as_alleles(batch, self._scorer.reference.genome.contigs))
             check_assembly(scores.checks.mismatched, scores.checks.checked)
             found += results_of(batch, scores, self._scorer)

@@ -10,7 +10,7 @@ from splicevar.genome.reference import Reference
 from splicevar.texts import Texts, beside
 from splicevar.variants import every_snv
 from splicevar.vcf.header import Header
-from splicevar.vcf.reader import RECORDS_PER_CHUNK, Source
+from splicevar.vcf.reader import ALLELES_PER_CHUNK, Source
 from splicevar.vcf.records import Chunk
 from splicevar.vcf.regions import parse_regions
 
@@ -30,7 +30,7 @@ def saturation_source(reference: Reference, targets: list[str]) -> Source:
     def chunks() -> Iterator[Chunk]:
         nonlocal done
         for contig, start, end in zip(contigs.at(starts).tolist(), starts.tolist(), ends.tolist(), strict=True):
-            origin, step = int(contigs.start[contig]), RECORDS_PER_CHUNK // 3
+            origin, step = int(contigs.start[contig]), ALLELES_PER_CHUNK // 3
             for first in range(start - origin, end - origin, step):
                 last = min(first + step, end - origin)
                 snvs, done = every_snv(reference.genome, contig, first, last), done + last - first

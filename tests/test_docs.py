@@ -9,7 +9,7 @@ from docs.make_cli import text
 from splicevar.scoring.alleles import Skip
 from splicevar.scoring.results import CONSEQUENCES
 from splicevar.vcf.fields import DETAIL_COLUMNS, FIELDS
-from tests.helpers import EXAMPLE, FASTA, GTF, ROOT, SPLICEVAR, shell
+from tests.helpers import EXAMPLE, FASTA, GTF, ROOT, SPLICEVAR, chr20, shell
 
 
 def blocks(page, language):
@@ -35,7 +35,7 @@ def test_every_field_column_and_term_is_documented():
 def test_the_recipes_run_in_order_and_each_finds_a_broken_donor(tmp_path):
     shutil.copy(EXAMPLE, tmp_path / "in.vcf.gz")
     (tmp_path / "panel.bed").write_text("20\t400000\t450000\n")
-    shell(f"zcat -f < {FASTA} | head -12600 > genome.fa", tmp_path)
+    (tmp_path / "genome.fa").write_text(f">20\n{chr20()}\n")
     for recipe in blocks("docs/recipes.md", "sh"):
         assert "419751" in shell(f'set -e; splicevar() {{ {SPLICEVAR} "$@"; }}\n{recipe}', tmp_path).stdout, recipe
 

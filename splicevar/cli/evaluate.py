@@ -35,6 +35,7 @@ if TYPE_CHECKING:
 @options.scoring
 @options.seed
 @options.threads
+@options.always_quiet
 def evaluate(
     vcfs: tuple[Path, ...],
     label: str | None,

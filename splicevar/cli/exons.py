@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 @options.reference
 @options.weights
 @options.threads
+@options.always_quiet
 def exons(
     genes: tuple[str, ...],
     bed: Path | None,

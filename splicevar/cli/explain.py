@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 @click.option("--pictures", type=click.IntRange(0), default=100, help="For a VCF: how many of the worst get a picture.")
 @options.scoring
 @options.threads
+@options.quiet
 def explain(
     words: tuple[str, ...],
     output: Path | None,
@@ -28,6 +29,7 @@ def explain(
     choice: "ReferenceChoice",
     models: "Models",
     threads: int,
+    quiet: bool,
 ) -> None:
     """Show what one variant does, or write an HTML report of a VCF's high scores.
 
@@ -52,7 +54,7 @@ def explain(
             scorer = Scorer(choice.open(source.header.contigs), models)
             page, summary = vcf_page(scorer, source, Path(text).name, threshold, pictures)
             file.write(page)
-        streaming.show_summary(summary, quiet=False)
+        streaming.show_summary(summary, quiet)
         return
 
     if output and not html and output.suffix.lower() not in (".png", ".svg", ".pdf"):

@@ -13,6 +13,7 @@ import click
 from splicevar.cli.display import warn
 
 Command = Callable[..., Any]
+DEVICES = ["auto", "cpu", "gpu"]
 INPUT = click.Path(exists=False, dir_okay=False, path_type=Path)
 OUTPUT = click.Path(dir_okay=False, readable=False, path_type=Path)
 FOLDER = click.Path(file_okay=False, path_type=Path)
@@ -68,8 +69,10 @@ label = click.option(
     "--label", metavar="FIELD", help="The INFO field with 1 and 0, or ClinVar's terms.  [default: LABEL, or CLNSIG]"
 )
 quiet = click.option("-q", "--quiet", is_flag=True, help="No progress bar or summary.")
+always_quiet = click.option("-q", "--quiet", is_flag=True, expose_value=False, hidden=True)
+"""So that scripts can pass -q to every command."""
 threads = click.option(
-    "--threads", type=click.IntRange(1, 512), default=1, callback=_limit_threads, help="CPUs to use."
+    "--threads", type=click.IntRange(1, 512), default=1, callback=_limit_threads, is_eager=True, help="CPUs to use."
 )
 weights = click.option(
     "--weights", type=FOLDER, help="A folder from 'splicevar train'.  [default: the shipped weights]"
@@ -78,9 +81,7 @@ seed = click.option("--seed", type=click.IntRange(0, 2**32 - 1), default=0, help
 window = click.option(
     "--window", type=click.Choice([20, 199]), default=199, help="Bases read on each side of a junction."
 )
-device = click.option(
-    "--device", type=click.Choice(["auto", "cpu", "gpu"]), default="auto", help="Where site models run."
-)
+device = click.option("--device", type=click.Choice(DEVICES), default="auto", help="Where site models run.")
 
 
 def reference(command: Command) -> Command:

@@ -17,6 +17,7 @@ LOOPBACK = ["127.0.0.1", "localhost"]
 @click.option("--port", type=click.IntRange(0, 65535), default=8000, help="0 picks a free one.")
 @options.scoring
 @options.threads
+@options.always_quiet
 def serve(host: str, port: int, choice: "ReferenceChoice", models: "Models", threads: int) -> None:
     """Serve a local web page that explains variants and classifies exons.
 

@@ -1,3 +1,4 @@
+import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -28,7 +29,26 @@ exon_labels = click.option(
 epochs = click.option(
     "--epochs", type=click.IntRange(1), default=40, help="Of the exon model, at most; it stops early."
 )
-common = options.together(options.reference, output, options.seed, options.threads, options.quiet)
+
+
+def _choose_device(_: click.Context, __: click.Parameter, device: str) -> None:
+    if device == "cpu":
+        os.environ["CUDA_VISIBLE_DEVICES"] = ""
+    elif device == "gpu":
+        from splicevar.models.backend import require_gpu
+
+        require_gpu()
+
+
+device = click.option(
+    "--device",
+    type=click.Choice(options.DEVICES),
+    default="auto",
+    expose_value=False,
+    callback=_choose_device,
+    help="'auto' takes a GPU if there is one.",
+)
+common = options.together(options.reference, output, options.seed, device, options.threads, options.quiet)
 
 
 @click.group(invoke_without_command=True, subcommand_metavar="[sites|exons|score ...]")
@@ -51,7 +71,10 @@ def train(context: click.Context, /, choice: "ReferenceChoice", threads: int, **
       splicevar annotate --weights my-weights ...
     """
     if context.invoked_subcommand:
-        if any(context.get_parameter_source(name) == click.core.ParameterSource.COMMANDLINE for name in context.params):
+        if any(
+            context.get_parameter_source(name) == click.core.ParameterSource.COMMANDLINE
+            for name in [*context.params, "device"]
+        ):
             raise click.UsageError(f"put the options after '{context.invoked_subcommand}'")
         return
     from splicevar.training.everything import train_everything
@@ -163,6 +186,7 @@ def exons(
 @options.label
 @options.window
 @options.threads
+@options.always_quiet
 def score(
     vcfs: tuple[Path, ...], choice: "ReferenceChoice", output: Path, label: str | None, window: int, threads: int
 ) -> None:

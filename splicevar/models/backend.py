@@ -2,7 +2,7 @@
 
 import os
 
-from splicevar.errors import MissingExtraError
+from splicevar.errors import MissingExtraError, ModelError
 
 os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
 os.environ.setdefault("TF_FORCE_GPU_ALLOW_GROWTH", "true")
@@ -19,7 +19,7 @@ finally:
     os.dup2(_stderr, 2)
     os.close(_stderr)
 
-__all__ = ["has_gpu", "keep_full_precision", "keras"]
+__all__ = ["has_gpu", "keep_full_precision", "keras", "require_gpu"]
 
 
 def has_gpu() -> bool:
@@ -34,6 +34,11 @@ def has_gpu() -> bool:
     import tensorflow as tf
 
     return bool(tf.config.list_physical_devices("GPU"))
+
+
+def require_gpu() -> None:
+    if not has_gpu():
+        raise ModelError("no usable GPU was found; check the driver and the 'gpu' extra, or use --device cpu")
 
 
 def keep_full_precision() -> None:

@@ -17,6 +17,7 @@ class SiteEngine(ABC):
     """Safe to call from several threads."""
 
     state_size = 0
+    on_gpu = False
 
     def __init__(self, weights: Weights) -> None:
         self.half: int = weights.record["window"]

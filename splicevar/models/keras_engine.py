@@ -10,7 +10,7 @@ from splicevar.arrays import Array
 from splicevar.errors import ModelError
 from splicevar.genome.windows import KINDS
 from splicevar.models.architectures import SITE_NETWORKS, set_arrays
-from splicevar.models.backend import has_gpu, keep_full_precision, keras
+from splicevar.models.backend import has_gpu, keep_full_precision, keras, require_gpu
 from splicevar.models.engine import SiteEngine
 from splicevar.models.weights import Weights
 
@@ -20,16 +20,16 @@ GPU_BATCH, CPU_BATCH = 2048, 128
 class KerasEngine(SiteEngine):
     def __init__(self, weights: Weights, device: str = "auto") -> None:
         super().__init__(weights)
-        if device == "gpu" and not has_gpu():
-            raise ModelError("no usable GPU was found; check the driver and the 'gpu' extra, or use --device cpu")
+        if device == "gpu":
+            require_gpu()
         keep_full_precision()
-        self._on_gpu = device != "cpu" and has_gpu()
+        self.on_gpu = device != "cpu" and has_gpu()
         self._lock = threading.Lock()
         with self._device():
             self._models = [self._build(weights, kind) for kind in KINDS]
 
     def _device(self) -> Any:
-        return nullcontext() if self._on_gpu else keras.device("cpu:0")
+        return nullcontext() if self.on_gpu else keras.device("cpu:0")
 
     def _build(self, weights: Weights, kind: str) -> Any:
         """Windows go to the device as one byte per base, and are expanded there."""
@@ -43,7 +43,7 @@ class KerasEngine(SiteEngine):
     def _run(
         self, kind: int, windows: Array, variants: Array, parents: Array, states: Array | None
     ) -> tuple[Array, Array]:
-        size, count = GPU_BATCH if self._on_gpu else CPU_BATCH, len(windows) + len(variants)
+        size, count = GPU_BATCH if self.on_gpu else CPU_BATCH, len(windows) + len(variants)
         batches = np.pad(np.concatenate([windows, variants]), ((0, -count % size), (0, 0))).reshape(
             -1, size, 2 * self.half
         )

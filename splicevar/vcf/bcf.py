@@ -19,6 +19,7 @@ _FIXED = np.dtype(
     [("shared", "<u4"), ("samples", "<u4"), ("contig", "<i4"), ("position", "<i4"), ("span", "<i4"), ("quality", "<u4"),
      ("infos", "<u2"), ("alleles", "<u2"), ("format", "<u4")]
 )  # fmt: skip
+_ALLELES_AT = 26
 
 
 def header_bytes(header: Header) -> bytes:
@@ -108,6 +109,15 @@ def record_bounds(data: Array) -> Array:
             break
         bounds.append(end)
     return np.array(bounds)
+
+
+@kernel
+def count_records(data: Array) -> tuple[int, int, int]:
+    """The bytes of the whole records, their number, and their ALTs, counting one for a record without."""
+    bounds, alts = record_bounds(data), 0
+    for start in bounds[:-1]:
+        alts += max(_unsigned(data, start + _ALLELES_AT, 2) - 1, 1) if start + _ALLELES_AT + 2 <= len(data) else 1
+    return bounds[-1], len(bounds) - 1, alts
 
 
 @inner_kernel

@@ -20,8 +20,8 @@ from splicevar.vcf.header import Header
 from splicevar.vcf.records import LONGEST_RECORD, Chunk
 from splicevar.vcf.text import count_lines
 
-READ_SIZE = 1 << 20
-RECORDS_PER_CHUNK = 20_000
+READ_SIZE = 1 << 18
+ALLELES_PER_CHUNK = 20_000
 BYTES_PER_CHUNK = 8 << 20
 """A chunk ends at whichever it reaches first."""
 
@@ -95,7 +95,7 @@ def _read_header(stream: BinaryIO) -> tuple[Header, bool]:
 
 def _chunks(stream: BinaryIO, raw: _Watched, is_bcf: bool, first: int) -> Iterator[Chunk]:
     unit = "record" if is_bcf else "line"
-    pending, whole, count = bytearray(), 0, 0
+    pending, whole, count, alts = bytearray(), 0, 0, 0
     while True:
         try:
             piece = stream.read(READ_SIZE)
@@ -104,16 +104,17 @@ def _chunks(stream: BinaryIO, raw: _Watched, is_bcf: bool, first: int) -> Iterat
         if not piece and ((bgzf.is_bgzf(raw.head) and raw.tail != bgzf.END) or (is_bcf and whole < len(pending))):
             raise VcfError(f"the input is truncated after {unit} {first + count - 1}: its end is missing")
         pending += piece
+        size = records = new_alts = 0
         if is_bcf:
-            bounds = bcf.record_bounds(np.frombuffer(pending, np.uint8, offset=whole))
-            whole, count = whole + int(bounds[-1]), count + len(bounds) - 1
+            size, records, new_alts = bcf.count_records(np.frombuffer(pending, np.uint8, offset=whole))
         elif (last := piece.rfind(b"\n")) >= 0 or not piece:
-            end = len(pending) - len(piece) + last + 1
-            whole, count = end, count + count_lines(np.frombuffer(pending, np.uint8, end - whole, whole))
+            size = len(pending) - len(piece) + last + 1 - whole
+            records, new_alts = count_lines(np.frombuffer(pending, np.uint8, size, whole))
+        whole, count, alts = whole + size, count + records, alts + new_alts
         if len(pending) - whole > LONGEST_RECORD:
             raise VcfError(f"{unit} {first + count} is longer than {LONGEST_RECORD >> 20} MiB, the limit")
-        if whole and (not piece or count >= RECORDS_PER_CHUNK or whole >= BYTES_PER_CHUNK):
+        if whole and (not piece or alts >= ALLELES_PER_CHUNK or whole >= BYTES_PER_CHUNK):
             yield Chunk(np.frombuffer(pending, np.uint8, whole), first)
-            pending, first, whole, count = pending[whole:], first + count, 0, 0
+            pending, first, whole, count, alts = pending[whole:], first + count, 0, 0, 0
         if not piece:
             return

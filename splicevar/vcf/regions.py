@@ -13,7 +13,7 @@ from xopen import xopen
 from splicevar.arrays import merge_intervals
 from splicevar.compression import DAMAGED
 from splicevar.errors import VcfError
-from splicevar.vcf.reader import BYTES_PER_CHUNK, RECORDS_PER_CHUNK, Source
+from splicevar.vcf.reader import ALLELES_PER_CHUNK, BYTES_PER_CHUNK, Source
 from splicevar.vcf.records import Chunk
 from splicevar.vcf.writer import INDEX_KINDS
 
@@ -112,7 +112,7 @@ def region_chunks(path: Path, source: Source, selection: Selection) -> Iterator[
         if source.is_bcf:
             file = pysam.VariantFile(str(path), index_filename=index)
             records = _fetch(file, list(file.index), source, selection, lambda record: record.start)
-            step = max(min(RECORDS_PER_CHUNK, BYTES_PER_CHUNK // (8 * source.header.columns)), 1)
+            step = max(min(ALLELES_PER_CHUNK, BYTES_PER_CHUNK // (8 * source.header.columns)), 1)
             while len(data := serialise(file, islice(records, step), True)[1]):
                 yield Chunk(data, 1)
         else:
@@ -149,9 +149,10 @@ def _fetch(
 
 
 def _some_lines(lines: Iterator[str]) -> bytearray:
-    text = bytearray()
-    for line in islice(lines, RECORDS_PER_CHUNK):
+    text, commas = bytearray(), 0
+    for line in islice(lines, ALLELES_PER_CHUNK):
         text += f"{line}\n".encode("latin-1")
-        if len(text) > BYTES_PER_CHUNK:
+        commas += "".join(line.split("\t", 5)[4:5]).count(",") if len(line) > 200 else 0
+        if len(text) > BYTES_PER_CHUNK or commas > ALLELES_PER_CHUNK:
             break
     return text

@@ -67,8 +67,17 @@ class TextRecords(Records):
 
 
 @kernel
-def count_lines(data: Array) -> int:
-    return _count(data, NEWLINE)
+def count_lines(data: Array) -> tuple[int, int]:
+    """The whole lines, and the ALTs in them."""
+    lines, commas, start = _count(data, NEWLINE), 0, np.int64(0)
+    for _ in range(lines):
+        end, column = _find(data, start, len(data), NEWLINE), 0
+        while start < end and column <= ALT:
+            column += data[np.uint64(start)] == TAB
+            commas += column == ALT and data[np.uint64(start)] == COMMA
+            start += 1
+        start = end + 1
+    return lines, lines + commas
 
 
 @inner_kernel

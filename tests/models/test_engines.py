@@ -103,3 +103,4 @@ def test_unusable_weights_are_refused(run, tmp_path, damage, message):
 @pytest.mark.skipif(has_gpu(), reason="there is a GPU")
 def test_asking_for_a_gpu_that_is_not_there_is_an_error(run):
     assert "no usable GPU" in run("annotate", EXAMPLE, "--device", "gpu", status=1).err
+    assert "no usable GPU" in run("train", "sites", "--device", "gpu", status=1).err

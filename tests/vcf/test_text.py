@@ -104,7 +104,7 @@ def test_order_chunking_and_threads_do_not_matter(run, tmp_path, monkeypatch):
     random.Random(0).shuffle(lines)
     (tmp_path / "in.vcf").write_text(vcf_text(map(without_ours, lines)))
     monkeypatch.setattr(reader, "READ_SIZE", 1000)
-    monkeypatch.setattr(reader, "RECORDS_PER_CHUNK", 150)
+    monkeypatch.setattr(reader, "ALLELES_PER_CHUNK", 150)
     for threads in (1, 3):
         assert records_of(run("annotate", tmp_path / "in.vcf", "--threads", threads).out) == lines
 
