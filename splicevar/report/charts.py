@@ -26,7 +26,7 @@ def precision_recall_figure(sets: dict[str, dict[str, Ranking]], format_: str) -
                 axes.step(
                     true / max(true[-1], 1), true / (true + false), label=f"{tool} ({ranking.areas()[0]:.3f})", **style
                 )
-            axes.set(title=name, xlabel="recall", ylabel="precision", xlim=(0, 1), ylim=(0, 1.02), box_aspect=1)
+            axes.set(title=name, xlabel="recall", ylabel="precision", xlim=(0, 1), ylim=(0, 1.02))
             axes.legend(
                 title="average precision", loc="upper center", bbox_to_anchor=(0.5, -0.15), ncols=2, fontsize=7.5
             )

@@ -69,7 +69,7 @@ class TextRecords(Records):
 @kernel
 def count_lines(data: Array) -> tuple[int, int]:
     """The whole lines, and the ALTs in them."""
-    lines, commas, start = _count(data, NEWLINE), 0, np.int64(0)
+    lines, commas, start = _count(data, NEWLINE), 0, 0
     for _ in range(lines):
         end, column = _find(data, start, len(data), NEWLINE), 0
         while start < end and column <= ALT:
