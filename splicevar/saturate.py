@@ -4,9 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from splicevar.arrays import merge_intervals
+from splicevar.arrays import Array, merge_intervals
 from splicevar.errors import GenomeError
 from splicevar.genome.reference import Reference
+from splicevar.genome.sequence import Genome
 from splicevar.texts import Texts, beside
 from splicevar.variants import every_snv
 from splicevar.vcf.header import Header
@@ -25,25 +26,30 @@ def saturation_source(reference: Reference, targets: list[str]) -> Source:
         *(f"##contig=<ID={name},length={length}>" for name, length in contigs.lengths().items()),
     ]
     header = Header([f"{line}\n" for line in (*lines, "#CHROM\tPOS\tID\tREF\tALT\tQUAL\tFILTER\tINFO")])
-    done = 0
+    done, total = 0, int((ends - starts).sum())
 
     def chunks() -> Iterator[Chunk]:
         nonlocal done
-        for contig, start, end in zip(contigs.at(starts).tolist(), starts.tolist(), ends.tolist(), strict=True):
-            origin, step = int(contigs.start[contig]), ALLELES_PER_CHUNK // 3
-            for first in range(start - origin, end - origin, step):
-                last = min(first + step, end - origin)
-                snvs, done = every_snv(reference.genome, contig, first, last), done + last - first
-                chrom, dot, tab, rest = (
-                    Texts.repeated(text, np.ones(len(snvs), bool))
-                    for text in (f"{contigs.names[contig]}\t", "\t.\t", "\t", "\t.\t.\t.\n")
-                )
-                if len(snvs):
-                    yield Chunk(
-                        beside([chrom, Texts.of_numbers(snvs.position + 1), dot, snvs.ref, tab, snvs.alt, rest]).data, 1
-                    )
+        step, pending, last_sent = ALLELES_PER_CHUNK // 3, [], 0
+        for start, end in zip(starts.tolist(), ends.tolist(), strict=True):
+            for first in range(start, end, step):
+                pending.append(_lines(reference.genome, first, min(first + step, end)))
+                done += min(step, end - first)
+                if done - last_sent >= step or done == total:
+                    if len(data := np.concatenate(pending)):
+                        yield Chunk(data, 1)
+                    pending, last_sent = [], done
 
-    return Source(header, False, chunks(), int((ends - starts).sum()), lambda: done)
+    return Source(header, False, chunks(), total, lambda: done)
+
+
+def _lines(genome: Genome, start: int, end: int) -> Array:
+    contig = int(genome.contigs.at(np.array([start]))[0])
+    origin = int(genome.contigs.start[contig])
+    snvs = every_snv(genome, contig, start - origin, end - origin)
+    constants = f"{genome.contigs.names[contig]}\t", "\t.\t", "\t", "\t.\t.\t.\n"
+    chrom, dot, tab, rest = (Texts.repeated(text, np.ones(len(snvs), bool)) for text in constants)
+    return beside([chrom, Texts.of_numbers(snvs.position + 1), dot, snvs.ref, tab, snvs.alt, rest]).data
 
 
 def _spans(reference: Reference, target: str) -> list[tuple[int, int]]:
