@@ -63,6 +63,11 @@ def middle(windows: Array, half: int) -> Array:
     return windows[:, centre - half : centre + half]
 
 
+def intron_side(kinds: Array) -> Array:
+    """1 where the intron follows the junction along the transcript (a donor), and -1 where it precedes it."""
+    return np.where(kinds == DONOR, 1, -1)
+
+
 def core_columns(kinds: Array, half: int) -> Array:
     """The two columns of each window that hold its dinucleotide."""
     return half + CORE_OFFSET[kinds][:, None] + np.arange(2)

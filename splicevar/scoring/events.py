@@ -11,7 +11,7 @@ import numpy as np
 
 from splicevar.arrays import Array, Columns, best_rows, expand
 from splicevar.genome.annotation import IN_USE, Annotation
-from splicevar.genome.windows import DONOR
+from splicevar.genome.windows import DONOR, intron_side
 from splicevar.scoring.alleles import Edits
 from splicevar.scoring.gains import Cascade, Gains, best_partners
 from splicevar.scoring.haplotypes import Haplotypes
@@ -54,7 +54,7 @@ class Assessment:
 def loss_events(effects: SiteEffects, annotation: Annotation, unedited: Unedited) -> Events:
     """An exon is recognised by both its ends, so the other end counts too."""
     sites = annotation.sites[effects.site]
-    across = sites.junction + np.where(sites.kind == DONOR, -1, 1) * sites.strand * sites.exon_length
+    across = sites.junction - intron_side(sites.kind) * sites.strand * sites.exon_length
     row, site = expand(*annotation.sites_between(across - 1, across + 1))
     is_partner = (annotation.sites.gene[site] == sites.gene[row]) & (annotation.sites.kind[site] != sites.kind[row])
     row, site = row[is_partner], site[is_partner]
@@ -99,7 +99,7 @@ class Surroundings(Columns):
 def surroundings(gains: Gains, annotation: Annotation, cascade: Cascade) -> Surroundings:
     row = np.flatnonzero(gains.alt >= cascade.full)
     sites, gains = annotation.sites, gains[row]
-    inward = np.where(gains.kind == DONOR, -1, 1) * gains.strand
+    inward = -intron_side(gains.kind) * gains.strand
     inner, inner_distance = _neighbour(annotation, gains, inward)
     outer, outer_distance = _neighbour(annotation, gains, -inward)
     extends = (inner >= 0) & (sites.kind[inner] == gains.kind)

@@ -6,7 +6,7 @@ import numpy as np
 
 from splicevar.arrays import Array, Columns, best_rows, expand, group_max, kernel
 from splicevar.genome.annotation import IN_USE, Annotation
-from splicevar.genome.windows import DONOR
+from splicevar.genome.windows import intron_side
 from splicevar.models.engine import LIMIT, SiteEngine
 from splicevar.models.motif import SPAN, best_motifs, core_at, motif_at
 from splicevar.scoring.haplotypes import Haplotypes, anchor_limits
@@ -87,7 +87,7 @@ def best_partners(
 
     Returns the gain's row, the site's log-odds, and the exon's length.
     """
-    direction, other = np.where(gains.kind == DONOR, -1, 1) * gains.strand, 1 - gains.kind
+    direction, other = -intron_side(gains.kind) * gains.strand, 1 - gains.kind
     at, shortest = haplotypes.origin[gains.edit] + gains.x, np.full(len(gains), SHORTEST_EXON)
     search = np.stack([at, direction, gains.strand, other, shortest, np.minimum(room, LONGEST_EXON)], 1)
     lengths = best_motifs(haplotypes.codes, search, models.core.motifs, cascade.partners, cascade.partner_motif)

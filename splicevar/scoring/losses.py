@@ -6,7 +6,7 @@ import numpy as np
 
 from splicevar.arrays import Array, Columns, best_rows, expand
 from splicevar.genome.reference import Reference
-from splicevar.genome.windows import DONOR, GAP_MARGIN, N, T, core_columns, has_core, middle
+from splicevar.genome.windows import GAP_MARGIN, N, core_columns, cut, has_core, intron_side, middle
 from splicevar.models.engine import LIMIT
 from splicevar.scoring.alleles import Edits
 from splicevar.scoring.haplotypes import Haplotypes
@@ -54,8 +54,8 @@ def site_effects(haplotypes: Haplotypes, reference: Reference, models: Models, u
     refs, states = unedited.sites(distinct)
 
     row, x, from_left = haplotypes.after_edit(edit, sites.junction[which])
-    around = middle(refs, OWN_BASES)
-    around = np.where(sites.strand[:, None] > 0, around, np.where(around == N, N, T - around)[:, ::-1]).astype(np.uint8)
+    # Cutting a minus-strand window on the minus strand again gives its forward bases.
+    around = cut(refs.ravel(), (2 * np.arange(len(refs)) + 1) * engine.half, sites.strand, OWN_BASES)
     carried, carried_x = haplotypes.carried_over(edit, sites.junction[which], around[which])
     row, x, from_left = (
         np.append(row, carried),
@@ -96,7 +96,7 @@ def site_effects(haplotypes: Haplotypes, reference: Reference, models: Models, u
 
 def junction_offsets(right: Array, left: Array, kinds: Array, strands: Array) -> Array:
     """Offsets for changes that lie `right` bases right of a junction, or else `left` bases left of it, or across it."""
-    across = np.where(kinds == DONOR, 1, -1)
+    across = intron_side(kinds)
     return np.select([right >= 0, left >= 0], [(right + 1) * strands, -(left + 1) * strands], across)
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from splicevar.arrays import Array, Columns, best_rows, group_max, sigmoid
 from splicevar.genome.annotation import Annotation
-from splicevar.genome.windows import ACCEPTOR, DONOR, GAP_MARGIN
+from splicevar.genome.windows import ACCEPTOR, DONOR, GAP_MARGIN, intron_side
 from splicevar.models.exon_model import CLASSES
 from splicevar.scoring.alleles import RefChecks, Skip
 from splicevar.scoring.events import Assessment
@@ -126,7 +126,7 @@ def _loss_entries(part: Assessment, annotation: Annotation, model: ScoreModel) -
     """Here and below, `allele` is still the row of the edit."""
     effects, sites = part.effects, annotation.sites[part.effects.site]
     score = model.score("loss", part.events["loss"].features)
-    into_intron = effects.offset * np.where(sites.kind == DONOR, 1, -1)
+    into_intron = effects.offset * intron_side(sites.kind)
     exonic = np.where(into_intron < 0, -into_intron <= sites.exon_length, into_intron > sites.intron_length)
     # The Sequence Ontology's splice region is 3 nt of exon and 8 of intron.
     consequence = np.select(

@@ -14,7 +14,7 @@ from splicevar.arrays import Array
 from splicevar.errors import VcfError
 from splicevar.genome.reference import Reference, disagreement
 from splicevar.genome.registry import ReferenceChoice
-from splicevar.genome.windows import DONOR
+from splicevar.genome.windows import intron_side
 from splicevar.scoring.alleles import Alleles, to_edits
 from splicevar.scoring.losses import junction_offsets
 from splicevar.summary import check_assembly
@@ -150,7 +150,7 @@ def distances(alleles: Alleles, reference: Reference) -> Array:
     offsets = []
     for site in (sites[(following + step).clip(0, len(sites) - 1)] for step in (0, -1)):
         offset = junction_offsets(edits.start - site.junction, site.junction - edits.end, site.kind, site.strand)
-        into_intron = offset * np.where(site.kind == DONOR, 1, -1)
+        into_intron = offset * intron_side(site.kind)
         offsets.append(np.where(-into_intron > site.exon_length, -into_intron, into_intron))
     found = np.full(len(alleles), FAR)
     found[edits.allele] = np.where(abs(offsets[0]) <= abs(offsets[1]), *offsets)
