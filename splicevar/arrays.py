@@ -15,12 +15,8 @@ Array = NDArray[Any]
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
-# Sums may be reordered so that they vectorise; NaN and infinity keep their meaning.
-_OPTIONS: dict[str, Any] = {
-    "error_model": "numpy",
-    "fastmath": {"reassoc", "contract", "nsz"},
-    "no_cfunc_wrapper": True,
-}
+# No fast math: where the compiler may reorder sums, freshly compiled and cached code can round differently.
+_OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
 
 # Numba renews a cached kernel when its own file changes, but not when one that it calls into does. So the cache is
 # also named after every file whose kernels or constants are used in another.

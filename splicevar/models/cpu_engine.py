@@ -17,7 +17,7 @@ from splicevar.errors import ModelError
 from splicevar.genome.windows import KINDS, N
 from splicevar.models.engine import SiteEngine
 from splicevar.models.products import add_product, aligned, padded
-from splicevar.models.simd import LANES, add, load, maximum, prefetch, splat, store
+from splicevar.models.simd import LANES, add, load, maximum, multiply_add, prefetch, splat, store
 from splicevar.models.weights import Weights
 
 FRONT, FILTERS, HIDDEN = 100, 200, 512
@@ -147,7 +147,7 @@ def _dense(arrays: dict[str, Array], positions: int) -> Dense:
         padded(left.reshape(positions, FILTERS, rank)),
         padded(right.reshape(rank, HIDDEN)),
         arrays["dense/1"].reshape(HIDDEN),
-        out.reshape(HIDDEN),
+        padded(out.reshape(HIDDEN)),
         float(out_bias),
     )
 
@@ -228,10 +228,14 @@ def _finish(dense: Dense, state: Array, hidden: Array, scratch: Scratch) -> floa
     for unit in range(HIDDEN):
         hidden[unit] = dense.bias[unit]
     add_product(hidden, state, dense.right, scratch.nonzero)
-    total = np.float32(0)
-    for unit in range(HIDDEN):
-        total += (np.float32(0) if hidden[unit] < 0 else hidden[unit]) * dense.out[unit]
-    return total + dense.out_bias  # type: ignore[return-value]
+    sums = splat(0)
+    for unit in range(0, HIDDEN, LANES):
+        sums = multiply_add(maximum(splat(0), load(hidden, unit)), load(dense.out, unit), sums)
+    store(hidden, 0, sums)
+    total = dense.out_bias
+    for lane in range(LANES):
+        total += hidden[lane]
+    return total
 
 
 @inner_kernel
