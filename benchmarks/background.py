@@ -10,15 +10,15 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks import inputs
-from splicevar.genome.registry import ReferenceChoice
-from splicevar.scoring.alleles import to_edits
-from splicevar.scoring.gains import Cascade
+from splicevar.evaluation.accuracy import THRESHOLDS, distances
+from splicevar.evaluation.labelled import read_sets
+from splicevar.evaluation.metrics import Ranking
+from splicevar.genome.store.registry import ReferenceChoice
+from splicevar.scoring.curves import Cascade
+from splicevar.scoring.events import Event
 from splicevar.scoring.models import Models
 from splicevar.scoring.scorer import Scorer
-from splicevar.training.evaluation import THRESHOLDS
-from splicevar.training.labelled import distances, read_sets
-from splicevar.training.metrics import Ranking
-from splicevar.variants import Variant, as_alleles
+from splicevar.variants.pasted import Variant, as_alleles
 
 OPEN = Cascade(motif=-100, motif_rise=-100, core=-100, core_rise=-100, full=-100, partner_motif=-100, partners=12)
 SHIPPED = Cascade()
@@ -44,11 +44,11 @@ def main():
     options = parser.parse_args()
     reference, sets = read_sets(tuple(options.vcfs), ReferenceChoice(name=options.reference), None)
     snvs = random_snvs(reference, options.contig, 1_000_000)
-    distance = abs(distances(snvs, reference))
 
     print("window | random SNVs | scored |", " | ".join(f">= {threshold}" for threshold in THRESHOLDS))
     for window in (199, 20):
-        scores = Scorer(reference, Models.load(window=window)).score(snvs).score
+        assessment = Scorer(reference, Models.load(window=window)).assess(snvs)
+        scores, distance = assessment.score, abs(distances(assessment, reference.annotation.sites))
         for name, rows in {
             "3-20 nt": (distance > 2) & (distance <= 20),
             "21-199 nt": (distance > 20) & (distance <= 199),
@@ -60,11 +60,12 @@ def main():
             )
 
     print("\nstage | candidates per SNV | positives at 0.2 |", " | ".join(f"{each.name} AP" for each in sets))
-    models, edits = Models.load(), to_edits(snvs[::100], reference, 199)[0]
+    models = Models.load()
     for name, cascade in STAGES.items():
-        scorer = Scorer(reference, models, cascade)
-        candidates = sum(len(part.gains) for part in scorer.assess(edits)) / len(edits)
-        scores = [np.nan_to_num(scorer.score(each.alleles).score) for each in sets]
+        scorer = Scorer(reference, replace(models, score=replace(models.score, cascade=cascade)))
+        some = scorer.assess(snvs[::100])
+        candidates = (some.events.event == Event.idle).sum() / some.in_gene.sum()
+        scores = [np.nan_to_num(scorer.assess(each.alleles).score) for each in sets]
         found = sum((score[each.labels == 1] >= 0.2).sum() for each, score in zip(sets, scores, strict=True))
         areas = (f"{Ranking(each.labels, score).areas()[0]:.3f}" for each, score in zip(sets, scores, strict=True))
         print(f"{name} | {candidates:.3f} | {found} |", " | ".join(areas))

@@ -6,11 +6,11 @@ import numpy as np
 import polars as pl
 from scipy.stats import ttest_ind
 
-from splicevar.arrays import sigmoid
+from splicevar.core.arrays import sigmoid
+from splicevar.evaluation.metrics import Ranking
 from splicevar.genome.windows import KINDS, encode
 from splicevar.report.style import BLUE, VERMILION, drawing, render, save
 from splicevar.scoring.models import Models
-from splicevar.training.metrics import Ranking
 
 LEAST_REFERENCE = 0.8
 

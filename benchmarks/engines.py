@@ -11,12 +11,13 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks import plain_keras
-from splicevar.arrays import sigmoid
+from splicevar.core.arrays import sigmoid
+from splicevar.core.parallel import map_in_order
 from splicevar.genome.reference import read_reference
 from splicevar.genome.windows import N
-from splicevar.models.cpu_engine import CpuEngine
-from splicevar.models.weights import Weights, shipped_folder
-from splicevar.parallel import map_in_order
+from splicevar.models.cpu.sites import CpuEngine
+from splicevar.models.folder import shipped_folder
+from splicevar.models.weights import Weights
 
 DATA = Path(__file__).parents[1] / "test_data"
 THREADS = 2

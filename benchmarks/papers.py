@@ -9,7 +9,7 @@ import os
 from functools import cache, partial
 from pathlib import Path
 
-from splicevar.files import writing
+from splicevar.core.files import writing
 
 PUBLISHED_SITES = {"rank": 0, "negatives": "plain", "optimizer": "paper", "window": 20}
 PUBLISHED_EXONS = {"lengths": "raw", "strengths": False}
@@ -34,9 +34,9 @@ SHOWN = ("auprc", "auroc", "precision", "recall", "mcc", "auc", "auc_high", "auc
 def experiments(options):
     """(group, name, a function that returns metrics)."""
     from benchmarks.clinvar_windows import measure
-    from splicevar.genome.registry import ReferenceChoice
-    from splicevar.training.exons import ExonRecipe, cross_validate_exons
-    from splicevar.training.sites import SiteRecipe, cross_validate_sites
+    from splicevar.genome.store.registry import ReferenceChoice
+    from splicevar.training.exons.train import ExonRecipe, cross_validate_exons
+    from splicevar.training.sites.train import SiteRecipe, cross_validate_sites
 
     reference = cache(ReferenceChoice(name=options.reference).open)
 

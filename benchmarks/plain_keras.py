@@ -6,7 +6,8 @@ import time
 import numpy as np
 
 from splicevar.genome.windows import one_hot
-from splicevar.models.weights import Weights, shipped_folder
+from splicevar.models.folder import shipped_folder
+from splicevar.models.weights import Weights
 
 
 def pairs_per_second(refs: np.ndarray, alts: np.ndarray, threads: int) -> float:

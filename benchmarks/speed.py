@@ -17,7 +17,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks import inputs, plain_keras
-from splicevar.genome.registry import ReferenceChoice
+from splicevar.genome.store.registry import ReferenceChoice
 
 SPLICEVAR = f"{sys.executable} -m splicevar"
 

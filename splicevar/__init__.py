@@ -3,17 +3,18 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from splicevar.errors import SplicevarError
+from splicevar.core.errors import SplicevarError
 
 __version__ = "0.1.0"
 __all__ = ["Annotator", "Effect", "Result", "SplicevarError", "__version__"]
 
 if TYPE_CHECKING:
-    from splicevar.api import Annotator, Effect, Result
+    from splicevar.annotate.columns import Effect, Result
+    from splicevar.api import Annotator
 
 
 def __getattr__(name: str) -> Any:
     """NumPy is imported on first use, after the command line has set the number of threads."""
     if name in __all__:
-        return getattr(import_module("splicevar.api"), name)
+        return getattr(import_module("splicevar.api" if name == "Annotator" else "splicevar.annotate.columns"), name)
     raise AttributeError(f"module 'splicevar' has no attribute {name!r}")

@@ -1,74 +1,23 @@
 """splicevar from Python."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 from itertools import islice
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
-from splicevar.annotate import annotate
-from splicevar.errors import SplicevarError
-from splicevar.genome.registry import ReferenceChoice
-from splicevar.info import Numbers, Words, detail_columns, numeric_fields, worst_first
-from splicevar.models.exon_model import CLASSES
-from splicevar.scoring.alleles import Skip
+from splicevar.annotate.columns import Result
+from splicevar.annotate.results import results_of
+from splicevar.annotate.stream import annotate
+from splicevar.core.errors import SplicevarError
+from splicevar.genome.store.registry import ReferenceChoice
 from splicevar.scoring.models import Models
-from splicevar.scoring.results import Scores
 from splicevar.scoring.scorer import Scorer
-from splicevar.summary import check_assembly
-from splicevar.variants import Variant, as_alleles
+from splicevar.variants.pasted import Variant, as_alleles
 from splicevar.vcf.reader import ALLELES_PER_CHUNK, open_source
 from splicevar.vcf.writer import Output
 
 File = str | PathLike[str]
-
-
-@dataclass(frozen=True)
-class Effect:
-    """One entry of the SPLICEVAR field."""
-
-    consequence: str
-    gene: str
-    gene_id: str
-    transcript: str | None
-    strand: str
-    score: float
-    site: str
-    position: int
-    offset: int
-    p_ref: float
-    p_alt: float
-    delta: float
-    log_odds_drop: float
-    exon_class: str | None
-    p_constitutive: float | None
-    p_cassette: float | None
-    p_alt3: float | None
-    p_alt5: float | None
-    site_score: float
-    usage: float | None
-    length_change: int | None
-    in_frame: str | None
-
-
-@dataclass(frozen=True)
-class Result:
-    """One allele's INFO fields. None means not assessed."""
-
-    chrom: str
-    pos: int
-    ref: str
-    alt: str
-    score: float | None
-    donor: float | None
-    acceptor: float | None
-    gain: float | None
-    exon: str | None
-    skip: str | None
-    effects: list[Effect]
 
 
 class Annotator:
@@ -95,9 +44,9 @@ class Annotator:
         parsed = map(_variant, [variants] if isinstance(variants, str) else variants)
         found: list[Result] = []
         while batch := list(islice(parsed, ALLELES_PER_CHUNK)):
-            scores = self._scorer.score(as_alleles(batch, self._scorer.reference.genome.contigs))
-            check_assembly(scores.checks.mismatched, scores.checks.checked)
-            found += results_of(batch, scores, self._scorer)
+            assessment = self._scorer.assess(as_alleles(batch, self._scorer.reference.genome.contigs))
+            assessment.checks.refuse_other_assembly()
+            found += results_of(batch, assessment, self._scorer.reference)
         return found
 
     def annotate(self, source: File, target: File, threads: int = 1) -> dict[str, Any]:
@@ -122,23 +71,3 @@ def _variant(given: str | tuple[str, int, str, str]) -> Variant:
     except (TypeError, ValueError, AttributeError, OverflowError):
         pass
     raise SplicevarError(f"{given!r} is not (chrom, pos, ref, alt) with a whole position and one ALT")
-
-
-def results_of(variants: list[Variant], scores: Scores, scorer: Scorer) -> list[Result]:
-    effects: list[list[Effect]] = [[] for _ in variants]
-    entries = worst_first(scores.entries, np.arange(len(variants)))
-    for allele, *values in zip(
-        entries.allele, *map(_plain, detail_columns(entries, scorer.reference).values()), strict=True
-    ):
-        effects[allele].append(Effect(*values))
-    columns: list[Numbers | Words] = [Numbers(values, field.digits) for field, values in numeric_fields(scores).items()]
-    columns += [Words(CLASSES, scores.exon), Words([reason.name for reason in Skip if reason], scores.skip - 1)]
-    return [Result(*variant, *rest) for variant, *rest in zip(variants, *map(_plain, columns), effects, strict=True)]
-
-
-def _plain(column: Words | Numbers) -> list[Any]:
-    if isinstance(column, Words):
-        words = [*column.words, None]
-        return [words[index] for index in column.index.tolist()]
-    kind = float if column.digits else int
-    return [kind(value) if value == value else None for value in (np.round(column.values, column.digits) + 0).tolist()]

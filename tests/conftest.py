@@ -6,7 +6,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from splicevar.cli import main
-from splicevar.genome.registry import ReferenceChoice
+from splicevar.genome.store.registry import ReferenceChoice
 from splicevar.scoring.models import Models
 from splicevar.scoring.scorer import Scorer
 from tests.helpers import FASTA, GTF, ROOT, Locus, parse, vcf_text

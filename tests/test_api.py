@@ -1,7 +1,7 @@
 import pytest
 
 from splicevar import Annotator, SplicevarError
-from splicevar.variants import Variant
+from splicevar.variants.pasted import Variant
 from tests.helpers import EXAMPLE, parse, read_bytes, records_of
 
 

@@ -6,9 +6,9 @@ import shutil
 import pytest
 
 from docs.make_cli import text
-from splicevar.scoring.alleles import Skip
-from splicevar.scoring.results import CONSEQUENCES
-from splicevar.vcf.fields import DETAIL_COLUMNS, FIELDS
+from splicevar.annotate.columns import DETAIL_COLUMNS, FIELDS
+from splicevar.annotate.entries import CONSEQUENCES
+from splicevar.variants.alleles import Skip
 from tests.helpers import EXAMPLE, FASTA, GTF, ROOT, SPLICEVAR, chr20, shell
 
 

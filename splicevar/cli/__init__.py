@@ -11,17 +11,10 @@ from typing import NoReturn
 import click
 
 from splicevar import __version__
-from splicevar.errors import MissingExtraError, SplicevarError
+from splicevar.core.errors import SplicevarError
+from splicevar.core.extras import naming_extras
 
 COMMANDS = ("annotate", "index", "explain", "saturate", "exons", "serve", "evaluate", "train", "motifs")
-EXTRAS = {
-    "sklearn": "train",
-    "scipy": "train",
-    "matplotlib": "report",
-    "flask": "report",
-    "jinja2": "report",
-    "markupsafe": "report",
-}
 
 
 class Commands(click.Group):
@@ -54,7 +47,7 @@ def main(arguments: list[str]) -> int:
     # bcftools spells the index type -W=tbi, which click cannot tell from a following file name.
     expanded = [re.sub(r"^(?:-W=?|--write-index=)(csi|tbi)$", r"--index-type=\1", word) for word in arguments]
     try:
-        with splicevar.make_context("splicevar", expanded, obj=["splicevar", *arguments]) as context:
+        with naming_extras(), splicevar.make_context("splicevar", expanded, obj=["splicevar", *arguments]) as context:
             splicevar.invoke(context)
         sys.stdout.flush()
     except click.exceptions.Exit as exit_:
@@ -66,10 +59,6 @@ def main(arguments: list[str]) -> int:
         return _fail("interrupted", 130)
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-    except ModuleNotFoundError as error:
-        if (library := str(error.name).partition(".")[0]) not in EXTRAS:
-            raise
-        return _fail(MissingExtraError(library, EXTRAS[library]))
     except SplicevarError as error:
         return _fail(error)
     except OSError as error:

@@ -8,10 +8,10 @@ import click
 
 from splicevar.cli import options, streaming
 from splicevar.cli.display import warn
-from splicevar.files import writing
+from splicevar.core.files import writing
 
 if TYPE_CHECKING:
-    from splicevar.genome.registry import ReferenceChoice
+    from splicevar.genome.store.registry import ReferenceChoice
     from splicevar.scoring.models import Models
 
 
@@ -49,7 +49,7 @@ def annotate(
       splicevar annotate in.vcf.gz -o out.vcf.gz
       bcftools norm -m- -Ou in.bcf | splicevar annotate -Ou | bcftools view -i 'SPLICEVAR_SCORE>0.5'
     """
-    from splicevar import annotate as stream
+    from splicevar.annotate import stream
     from splicevar.genome.contigs import common_name
     from splicevar.scoring.scorer import Scorer
     from splicevar.vcf.reader import open_source

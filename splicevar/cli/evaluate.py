@@ -6,10 +6,10 @@ import click
 
 from splicevar.cli import options
 from splicevar.cli.display import show_metrics, show_table
-from splicevar.files import writing
+from splicevar.core.files import writing
 
 if TYPE_CHECKING:
-    from splicevar.genome.registry import ReferenceChoice
+    from splicevar.genome.store.registry import ReferenceChoice
     from splicevar.scoring.models import Models
 
 
@@ -55,9 +55,9 @@ def evaluate(
       splicevar evaluate assay.vcf.gz --compare 'PEER_*' --plot curves.png
       splicevar evaluate --sites --contigs chr20
     """
+    from splicevar.evaluation.labelled import read_sets
     from splicevar.scoring.scorer import Scorer
-    from splicevar.training.labelled import read_sets
-    from splicevar.training.site_metrics import measure_contigs
+    from splicevar.training.sites.metrics import measure_contigs
 
     if sites == bool(vcfs) or (sites and not contigs):
         raise click.UsageError("give labelled VCFs, or --sites with --contigs")
@@ -83,14 +83,22 @@ def _variants(
     resamples: int,
     seed: int,
 ) -> dict[str, Any]:
-    from splicevar.training.evaluation import evaluate_sets
+    from splicevar.evaluation.accuracy import evaluate_sets
+    from splicevar.training.folds import held_out_contigs
+    from splicevar.training.score import examples
 
     if plot:  # A missing extra or a bad name fails before the long part.
         from splicevar.report.charts import precision_recall_figure
         from splicevar.report.style import format_of, save
 
         format_of(plot)
-    report, rankings = evaluate_sets(scorer, sets, contigs, out_of_fold, resamples, seed)
+    reference, assessed = scorer.reference, [each.assessed(scorer) for each in sets]
+    wanted = [reference.genome.contigs.find(name) for name in held_out_contigs(reference, contigs)] if contigs else None
+    if out_of_fold:
+        scores = examples.out_of_fold(assessed, scorer.models.sites.half)
+    else:
+        scores = [each.assessment.score for each in assessed]
+    report, rankings = evaluate_sets(reference, assessed, scores, wanted, resamples, seed)
     for name, figures in report.items():
         _show(name, figures)
     if plot:

@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING
 import click
 
 from splicevar.cli import options
-from splicevar.files import writing
+from splicevar.core.files import writing
 
 if TYPE_CHECKING:
-    from splicevar.genome.registry import ReferenceChoice
+    from splicevar.genome.store.registry import ReferenceChoice
 
 
 @click.command()
@@ -41,16 +41,17 @@ def exons(
       splicevar exons --bed exons.bed -o classes.tsv
       splicevar exons --sequence - --introns 1200 860 < exon.fa
     """
-    from splicevar import exon_table
-    from splicevar.models.exon_model import ExonModel
-    from splicevar.models.weights import EXONS_FILE, Weights, shipped_folder
+    from splicevar.exons import table as exon_table
+    from splicevar.exons.model import ExonModel
+    from splicevar.models.folder import EXONS_FILE, WeightsFolder
+    from splicevar.models.weights import Weights
 
     if sum(map(bool, (genes, bed, sequence))) > 1:
         raise click.UsageError("give only one of: genes, --bed, --sequence")
     if (sequence is None) != (introns is None):
         raise click.UsageError("--sequence and --introns go together")
     options.protect([output], [bed, choice.fasta, choice.gtf])
-    model = ExonModel(Weights.load((weights or shipped_folder()) / EXONS_FILE))
+    model = ExonModel(Weights.load(WeightsFolder.at(weights).path / EXONS_FILE))
     if sequence is not None and introns:
         text = (
             sys.stdin.buffer.read(exon_table.LONGEST_PASTE + 4).decode("utf-8-sig", "replace")

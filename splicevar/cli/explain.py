@@ -6,10 +6,10 @@ import click
 
 from splicevar.cli import options, streaming
 from splicevar.cli.display import console
-from splicevar.files import writing
+from splicevar.core.files import writing
 
 if TYPE_CHECKING:
-    from splicevar.genome.registry import ReferenceChoice
+    from splicevar.genome.store.registry import ReferenceChoice
     from splicevar.scoring.models import Models
 
 
@@ -41,7 +41,7 @@ def explain(
     """
     from splicevar.report import explanation
     from splicevar.scoring.scorer import Scorer
-    from splicevar.variants import Variant
+    from splicevar.variants.pasted import Variant
 
     text, html = " ".join(words), bool(output and output.suffix.lower() in (".html", ".htm"))
     if text == "-" or os.path.exists(text) or text.lower().endswith((".vcf", ".gz", ".bgz", ".bcf")):  # noqa: PTH110
@@ -52,7 +52,7 @@ def explain(
 
         with open_source(None if text == "-" else Path(text)) as source, writing(output) as file:
             scorer = Scorer(choice.open(source.header.contigs), models)
-            page, summary = vcf_page(scorer, source, Path(text).name, threshold, pictures)
+            page, summary = vcf_page(scorer, source, Path(text).name, threshold, pictures, threads)
             file.write(page)
         streaming.show_summary(summary, quiet)
         return

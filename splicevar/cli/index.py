@@ -40,7 +40,7 @@ def index(
     """
     if bool(fasta) != bool(gtf) or sum(map(bool, (assembly, fasta, listing, remove))) != 1:
         raise click.UsageError("give one of: GRCh38 or GRCh37; -f with -g; --list; --remove NAME")
-    from splicevar.genome import registry
+    from splicevar.genome.store import registry
 
     if remove:
         registry.remove(remove)
@@ -48,15 +48,15 @@ def index(
     if listing:
         shown = registry.registered()
     elif fasta and gtf:
-        from splicevar.genome.indexing import prepare
+        from splicevar.genome.store.indexing import prepare
 
         shown = [prepare(fasta, gtf, registry.folder_for(name, fasta), quiet)]
     else:
-        from splicevar.genome.download import download_and_prepare
+        from splicevar.genome.store.download import download_and_prepare
 
         shown = [download_and_prepare(str(assembly), registry.folder_of(name or str(assembly)), mirror, quiet)]
     if not listing:
-        from splicevar.preparing import precompute
+        from splicevar.annotate.preparing import precompute
         from splicevar.scoring.models import Models
         from splicevar.scoring.scorer import Scorer
 

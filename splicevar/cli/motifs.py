@@ -6,10 +6,10 @@ import click
 
 from splicevar.cli import options
 from splicevar.cli.display import show_table
-from splicevar.files import writing
+from splicevar.core.files import writing
 
 if TYPE_CHECKING:
-    from splicevar.genome.registry import ReferenceChoice
+    from splicevar.genome.store.registry import ReferenceChoice
 
 
 @click.command()
@@ -35,11 +35,12 @@ def motifs(
     Example:
       splicevar motifs -o dsc.meme --logos dsc.png
     """
-    from splicevar.models.weights import Weights, shipped_folder
-    from splicevar.training.motifs import learned_motifs, meme_text
+    from splicevar.evaluation.motifs import learned_motifs, meme_text
+    from splicevar.models.folder import WeightsFolder
+    from splicevar.models.weights import Weights
 
     options.protect([output], [choice.fasta, choice.gtf, logos])
-    path = (weights or shipped_folder()) / f"{model.removesuffix('.safetensors')}.safetensors"
+    path = WeightsFolder.at(weights).path / f"{model.removesuffix('.safetensors')}.safetensors"
     if not path.exists():
         names = ", ".join(sorted(each.stem for each in path.parent.glob("*.safetensors")))
         raise click.BadParameter(f"the weights folder has: {names}", param_hint="--model")

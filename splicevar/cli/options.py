@@ -102,7 +102,7 @@ def reference(command: Command) -> Command:
     def choosing(
         fasta: Path | None, gtf: Path | None, reference: str | None, transcripts: list[str] | None, **rest: Any
     ) -> Any:
-        from splicevar.genome.registry import ReferenceChoice
+        from splicevar.genome.store.registry import ReferenceChoice
 
         if bool(fasta) != bool(gtf) or (fasta and reference):
             raise click.UsageError("give -f and -g together, or --reference, or neither")

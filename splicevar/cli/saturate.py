@@ -6,7 +6,7 @@ from splicevar.cli import options, streaming
 from splicevar.cli.display import warn
 
 if TYPE_CHECKING:
-    from splicevar.genome.registry import ReferenceChoice
+    from splicevar.genome.store.registry import ReferenceChoice
     from splicevar.scoring.models import Models
 
 
@@ -25,8 +25,8 @@ def saturate(
     Example:
       splicevar saturate BRCA1 chr20:1000-2000 -o table.vcf.gz -W
     """
-    from splicevar.annotate import annotate
-    from splicevar.saturate import saturation_source
+    from splicevar.annotate.saturation import saturation_source
+    from splicevar.annotate.stream import annotate
     from splicevar.scoring.scorer import Scorer
 
     target = streaming.chosen_output(**output)

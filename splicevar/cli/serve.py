@@ -6,7 +6,7 @@ import click
 from splicevar.cli import options
 
 if TYPE_CHECKING:
-    from splicevar.genome.registry import ReferenceChoice
+    from splicevar.genome.store.registry import ReferenceChoice
     from splicevar.scoring.models import Models
 
 LOOPBACK = ["127.0.0.1", "localhost"]

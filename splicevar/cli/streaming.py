@@ -11,11 +11,11 @@ import click
 
 from splicevar.cli import options
 from splicevar.cli.display import show_table, warn
-from splicevar.files import is_stream
+from splicevar.core.files import is_stream
 from splicevar.vcf.writer import INDEX_KINDS, Output
 
 if TYPE_CHECKING:
-    from splicevar.summary import Summary
+    from splicevar.annotate.summary import Summary
     from splicevar.vcf.reader import Source
 
 vcf_output = options.together(
@@ -57,7 +57,7 @@ def progress_bar(source: "Source", quiet: bool, unit: str = "B") -> Iterator[Cal
 
 def show_summary(summary: "Summary", quiet: bool) -> None:
     """Warnings are shown even with --quiet."""
-    from splicevar.summary import HIGH
+    from splicevar.annotate.summary import HIGH
 
     labels = {
         "records": "records read",

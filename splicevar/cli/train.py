@@ -8,7 +8,7 @@ from splicevar.cli import options
 from splicevar.cli.display import show_metrics
 
 if TYPE_CHECKING:
-    from splicevar.genome.registry import ReferenceChoice
+    from splicevar.genome.store.registry import ReferenceChoice
 
 output = click.option("-o", "--output", type=options.FOLDER, default="splicevar-weights", help="The weights folder.")
 held_out = click.option(
@@ -127,7 +127,7 @@ def sites(
     Example:
       splicevar train sites -f genome.fa -g genes.gtf --window 20 -o my-weights
     """
-    from splicevar.training.sites import SiteRecipe, cross_validate_sites, train_sites
+    from splicevar.training.sites.train import SiteRecipe, cross_validate_sites, train_sites
 
     if folds:
         metrics = cross_validate_sites(choice.open(), SiteRecipe(**recipe), folds, test_sites, quiet)
@@ -168,7 +168,7 @@ def exons(
     Example:
       splicevar train exons -f genome.fa -g genes.gtf --exon-labels hexevent.tsv -o my-weights
     """
-    from splicevar.training.exons import ExonRecipe, cross_validate_exons, train_exons
+    from splicevar.training.exons.train import ExonRecipe, cross_validate_exons, train_exons
 
     if folds:
         metrics = cross_validate_exons(choice.open(), exon_labels, ExonRecipe(**recipe), folds, output, quiet)
@@ -196,8 +196,8 @@ def score(
     Example:
       splicevar train score assay.vcf.gz clinical.vcf.gz -o my-weights
     """
-    from splicevar.training.labelled import read_sets
-    from splicevar.training.score_data import train_score
+    from splicevar.evaluation.labelled import read_sets
+    from splicevar.training.score.train import train_score
 
     reference, sets = read_sets(vcfs, choice, label)
     show_metrics(f"score ±{window}", train_score(reference, sets, output, window, options.command_line()))

@@ -7,10 +7,10 @@ from functools import cached_property
 
 import numpy as np
 
-from splicevar.arrays import Array, Columns, best_rows, expand, merge_intervals
-from splicevar.errors import GenomeError
-from splicevar.genome.windows import DONOR
-from splicevar.texts import Texts
+from splicevar.core.arrays import Array, Columns, best_rows, expand, merge_intervals
+from splicevar.core.errors import GenomeError
+from splicevar.core.texts import Texts
+from splicevar.genome.junctions import exon_side
 
 IN_USE = 0.25
 """A site with at least this `usage` shapes its gene. One with less is dormant in most transcripts."""
@@ -48,6 +48,19 @@ class Sites(Columns):
     intron_length: Array
     exon: Array
     """The row in `Exons`, or -1 where no internal exon has the site."""
+
+    @property
+    def exon_side(self) -> Array:
+        return exon_side(self.kind, self.strand)
+
+    @property
+    def exon_end(self) -> Array:
+        """The junction at the other end of the site's exon; `intron_end` is that of its intron."""
+        return self.junction + self.exon_side * self.exon_length
+
+    @property
+    def intron_end(self) -> Array:
+        return self.junction - self.exon_side * self.intron_length
 
 
 @dataclass(frozen=True)
@@ -120,7 +133,7 @@ class Annotation:
         pair, site = expand(*self.sites_between(self.genes.start[gene], self.genes.end[gene]))
         own = sites.gene[site] == gene[pair]
         pair, site = pair[own], site[own]
-        ends_exon = (sites.kind[site] == DONOR) == (sites.strand[site] > 0)
+        ends_exon = exon_side(sites.kind[site], sites.strand[site]) < 0
         gaps = np.where(ends_exon, starts[which[pair]] - sites.junction[site], sites.junction[site] - ends[which[pair]])
         nearness = np.where(gaps > 0, -gaps - 1e9 * (sites.usage[site] < IN_USE), -np.inf)
         left, right = (

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from splicevar.arrays import Array
+from splicevar.core.arrays import Array
 
 PADDING = 4096
 """Unknown bases between contigs on the axis, so that no window reaches a neighbour."""

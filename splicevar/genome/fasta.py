@@ -10,9 +10,9 @@ import pyfaidx
 import pysam
 import pysam.utils
 
-from splicevar.arrays import Array
-from splicevar.errors import GenomeError
-from splicevar.files import cache_folder, fingerprint, replacing
+from splicevar.core.arrays import Array
+from splicevar.core.errors import GenomeError
+from splicevar.core.files import cache_folder, fingerprint, replacing
 from splicevar.genome.contigs import Contigs
 from splicevar.genome.sequence import Genome
 from splicevar.genome.windows import N, encode

@@ -7,8 +7,8 @@ from urllib.parse import unquote
 import polars as pl
 from xopen import xopen
 
-from splicevar.compression import DAMAGED
-from splicevar.errors import GenomeError
+from splicevar.core.compression import DAMAGED
+from splicevar.core.errors import GenomeError
 
 _CHUNK = 4 << 20
 _COLUMNS = ["contig", "source", "feature", "start", "end", "score", "strand", "phase", "attributes"]

@@ -5,11 +5,11 @@ from pathlib import Path
 
 import numpy as np
 
-from splicevar.errors import GenomeError
+from splicevar.core.errors import GenomeError
 from splicevar.genome.annotation import Annotation
-from splicevar.genome.annotation_file import cached_annotation
 from splicevar.genome.contigs import MITOCHONDRION, Contigs, common_name, some_names
 from splicevar.genome.sequence import Genome
+from splicevar.genome.store.annotation_file import cached_annotation
 from splicevar.genome.windows import N, has_core, middle
 
 SITES_CHECKED = 4000

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import numpy as np
 
-from splicevar.arrays import Array, merge_intervals
-from splicevar.errors import GenomeError
+from splicevar.core.arrays import Array, merge_intervals
+from splicevar.core.errors import GenomeError
 from splicevar.genome.contigs import PADDING, Contigs
 from splicevar.genome.windows import N, cut
 

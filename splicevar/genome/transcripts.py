@@ -6,12 +6,12 @@ from typing import TypeVar
 import numpy as np
 import polars as pl
 
-from splicevar.arrays import Array, expand, merge_intervals
-from splicevar.errors import GenomeError
+from splicevar.core.arrays import Array, expand, merge_intervals
+from splicevar.core.errors import GenomeError
+from splicevar.core.texts import Texts
 from splicevar.genome.annotation import VERSIONED_ID, Annotation, Exons, Genes, Sites, lookup_key
 from splicevar.genome.contigs import Contigs, some_names
 from splicevar.genome.windows import ACCEPTOR, DONOR
-from splicevar.texts import Texts
 
 SHORTEST_INTRON = 15
 """Annotations bridge frameshifts and assembly errors with shorter gaps, which no spliceosome removes."""

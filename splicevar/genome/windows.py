@@ -6,7 +6,7 @@ transcript with the junction in its middle: a donor's GT is at `h, h + 1` and an
 
 import numpy as np
 
-from splicevar.arrays import Array, kernel
+from splicevar.core.arrays import Array, kernel
 
 A, C, G, T, N = range(5)
 LETTERS = "ACGTN"
@@ -61,11 +61,6 @@ def middle(windows: Array, half: int) -> Array:
     """The narrower windows around the same junctions."""
     centre = windows.shape[1] // 2
     return windows[:, centre - half : centre + half]
-
-
-def intron_side(kinds: Array) -> Array:
-    """1 where the intron follows the junction along the transcript (a donor), and -1 where it precedes it."""
-    return np.where(kinds == DONOR, 1, -1)
 
 
 def core_columns(kinds: Array, half: int) -> Array:

@@ -6,8 +6,8 @@ Splice sites: Thanapattheerakul et al. 2020, Table 1. Exon classes: Louadi et al
 from collections.abc import Callable
 from typing import Any
 
-from splicevar.arrays import Array
-from splicevar.errors import ModelError
+from splicevar.core.arrays import Array
+from splicevar.core.errors import ModelError
 from splicevar.models.backend import keras
 
 layers = keras.layers

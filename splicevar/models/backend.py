@@ -2,7 +2,7 @@
 
 import os
 
-from splicevar.errors import MissingExtraError, ModelError
+from splicevar.core.errors import ModelError
 
 os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
 os.environ.setdefault("TF_FORCE_GPU_ALLOW_GROWTH", "true")
@@ -13,8 +13,6 @@ try:
     with open(os.devnull, "w") as _nowhere:  # noqa: PTH123
         os.dup2(_nowhere.fileno(), 2)
         import keras
-except ImportError as error:
-    raise MissingExtraError("TensorFlow", "train") from error
 finally:
     os.dup2(_stderr, 2)
     os.close(_stderr)

@@ -4,8 +4,9 @@ from abc import ABC, abstractmethod
 
 import numpy as np
 
-from splicevar.arrays import Array
-from splicevar.errors import MissingExtraError, ModelError, SplicevarError
+from splicevar.core.arrays import Array
+from splicevar.core.errors import ModelError, SplicevarError
+from splicevar.core.extras import naming_extras
 from splicevar.genome.windows import KINDS
 from splicevar.models.weights import Weights
 
@@ -62,11 +63,9 @@ def load_engine(weights: Weights, device: str = "auto") -> SiteEngine:
     if device not in ("auto", "cpu", "gpu"):
         raise SplicevarError(f"the device must be auto, cpu or gpu, not {device!r}")
     if weights.record["architecture"] == "CNN_4" and device != "gpu":
-        from splicevar.models.cpu_engine import CpuEngine
+        from splicevar.models.cpu.sites import CpuEngine
 
         return CpuEngine(weights)
-    try:
+    with naming_extras("gpu" if device == "gpu" else None):
         from splicevar.models.keras_engine import KerasEngine
-    except MissingExtraError as error:
-        raise MissingExtraError("TensorFlow", "gpu" if device == "gpu" else "train") from error
     return KerasEngine(weights, device)

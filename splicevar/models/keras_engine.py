@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from splicevar.arrays import Array
-from splicevar.errors import ModelError
+from splicevar.core.arrays import Array
+from splicevar.core.errors import ModelError
 from splicevar.genome.windows import KINDS
 from splicevar.models.architectures import SITE_NETWORKS, set_arrays
 from splicevar.models.backend import has_gpu, keep_full_precision, keras, require_gpu

@@ -1,8 +1,10 @@
 """A first-order Markov model of each splice site's consensus: cheap enough to try at every GT and AG."""
 
+from typing import NamedTuple
+
 import numpy as np
 
-from splicevar.arrays import Array, inner_kernel, kernel
+from splicevar.core.arrays import Array, inner_kernel, kernel
 from splicevar.genome.windows import N, T
 
 HALF = 20
@@ -63,18 +65,31 @@ def motif_scores(codes: Array, junctions: Array, strands: Array, kind: int, moti
     return scores
 
 
-@kernel
-def best_motifs(codes: Array, searches: Array, motifs: Array, count: int, least: float) -> Array:
-    """The distances to each search's `count` best motifs that score over `least`; 0 where there are fewer.
+class Searches(NamedTuple):
+    """Each looks for sites of one kind, from `nearest` to `farthest` bases to one side of a junction in the codes."""
 
-    A search is a row of: junction, direction in `codes`, strand, kind, least distance, greatest distance.
-    """
-    distances = np.zeros((len(searches), count), np.int64)
+    junction: Array
+    direction: Array
+    strand: Array
+    kind: Array
+    nearest: Array
+    farthest: Array
+
+
+@kernel
+def best_motifs(codes: Array, searches: Searches, motifs: Array, count: int, least: float) -> Array:
+    """The distances to each search's `count` best motifs that score over `least`; 0 where there are fewer."""
+    distances = np.zeros((len(searches.junction), count), np.int64)
     scores = np.empty(count)
-    for row in range(len(searches)):
-        origin, direction, strand, kind = searches[row, 0], searches[row, 1], searches[row, 2], searches[row, 3]
+    for row in range(len(searches.junction)):
+        origin, direction, strand, kind = (
+            searches.junction[row],
+            searches.direction[row],
+            searches.strand[row],
+            searches.kind[row],
+        )
         scores[:] = least
-        for distance in range(searches[row, 4], searches[row, 5] + 1):
+        for distance in range(searches.nearest[row], searches.farthest[row] + 1):
             junction = origin + direction * distance
             if core_at(codes, junction, strand, kind):
                 score, worst = motif_at(codes, junction, strand, kind, motifs), scores.argmin()

@@ -9,31 +9,11 @@ import numpy as np
 import safetensors.numpy
 from safetensors import SafetensorError, safe_open
 
-from splicevar.arrays import Array
-from splicevar.errors import ModelError
-from splicevar.files import replacing
+from splicevar.core.arrays import Array
+from splicevar.core.errors import ModelError
+from splicevar.core.files import replacing
 
 FORMAT = 1
-EXONS_FILE = "exons.safetensors"
-
-
-def sites_file(window: int) -> str:
-    return f"sites-{window}.safetensors"
-
-
-def score_file(window: int) -> str:
-    return f"score-{window}.json"
-
-
-def shipped_folder() -> Path:
-    """Inside the package once installed; beside it in a checkout."""
-    package = Path(__file__).parents[1]
-    return package / "weights" if (package / "weights").is_dir() else package.parent / "weights"
-
-
-def copy_shipped(name: str, folder: Path) -> None:
-    with replacing(folder / name) as draft:
-        draft.write_bytes((shipped_folder() / name).read_bytes())
 
 
 def check_format(path: Path, record: dict[str, Any]) -> None:

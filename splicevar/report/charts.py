@@ -7,9 +7,9 @@ from matplotlib.patches import PathPatch
 from matplotlib.textpath import TextPath
 from matplotlib.transforms import Affine2D
 
+from splicevar.evaluation.metrics import Ranking
+from splicevar.evaluation.motifs import Motif
 from splicevar.report.style import BLUE, GREEN, GREY, ORANGE, PURPLE, SKY, VERMILION, drawing, render
-from splicevar.training.metrics import Ranking
-from splicevar.training.motifs import Motif
 
 _LOGO_COLUMNS = 8
 

@@ -4,19 +4,21 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from splicevar.api import Effect, Result, results_of
-from splicevar.arrays import Array, sigmoid
-from splicevar.errors import SplicevarError
+from splicevar.annotate.columns import Effect, Result
+from splicevar.annotate.entries import Entries
+from splicevar.annotate.results import results_of
+from splicevar.core.arrays import Array, Columns, expand, sigmoid
+from splicevar.core.errors import SplicevarError
+from splicevar.exons.model import CLASSES
 from splicevar.genome.annotation import IN_USE
-from splicevar.genome.windows import ACCEPTOR, DONOR, KINDS, N, decode, has_core
-from splicevar.info import worst_first
-from splicevar.models.exon_model import CLASSES
-from splicevar.scoring.alleles import Alleles, Edits, to_edits
-from splicevar.scoring.haplotypes import Haplotypes
-from splicevar.scoring.losses import DELETED
-from splicevar.scoring.results import Scores
+from splicevar.genome.junctions import exon_side
+from splicevar.genome.windows import decode
+from splicevar.report.sentence import sentence
+from splicevar.scoring.assessment import Assessment
+from splicevar.scoring.events import Event, Events
 from splicevar.scoring.scorer import Scorer
-from splicevar.variants import Variant, as_alleles, every_snv
+from splicevar.variants.haplotypes import Sequences
+from splicevar.variants.pasted import Variant, as_alleles, every_snv
 
 MARGIN, WIDEST, NEARBY, LETTERS_SHOWN = 150, 700, 20, 16
 COMPLEMENT = str.maketrans("ACGT", "TGCA")
@@ -32,8 +34,11 @@ _WHY = {
 
 
 @dataclass(frozen=True)
-class Profile:
-    """Possible sites. Here and in `Explanation`, places are 0-based boundaries on the contig."""
+class Profile(Columns):
+    """The sites that the score weighed, and the gene's others.
+
+    Here and in `Explanation`, places are 0-based boundaries on the contig.
+    """
 
     place: Array
     kind: Array
@@ -51,6 +56,8 @@ class Explanation:
     exons: list[tuple[int, int, bool]]
     """Start, end, and whether most transcripts use it."""
     new_exon: tuple[int, int] | None
+    junctions: list[int]
+    """Of each of the result's effects."""
     ref: Profile
     alt: Profile
     sequences: tuple[str, str]
@@ -83,70 +90,25 @@ class Explanation:
         return sentence(self.result, self.gene)
 
 
-def junction_of(effect: Effect) -> int:
-    return effect.position - ((effect.site == "donor") != (effect.strand == "+"))
-
-
-def is_destroyed(effect: Effect) -> bool:
-    return effect.p_alt < 0.1 and effect.log_odds_drop > 3
-
-
-def sentence(result: Result, gene: str = "") -> str:
-    worst = result.effects[0] if result.effects else None
-    if not worst or not worst.consequence.startswith(("splice_donor", "splice_acceptor")):
-        where = worst.gene if worst else gene
-        return f"No effect on the splicing of {where} is predicted (score {result.score:.4f})."
-    change = f"{worst.site} at {result.chrom}:{worst.position:,} (probability {worst.p_ref:.2f} to {worst.p_alt:.2f})"
-    if worst.consequence.endswith("loss"):
-        what = f"{'destroys' if is_destroyed(worst) else 'weakens'} the {change}"
-        what += f", {abs(worst.offset)} nt away" if abs(worst.offset) > LETTERS_SHOWN else ""
-    else:
-        what = f"{'creates' if worst.p_ref < 0.1 else 'strengthens'} {'a' if worst.site == 'donor' else 'an'} {change}"
-        if size := worst.length_change:
-            grows = (
-                "add a pseudoexon of"
-                if "pseudoexon" in worst.consequence
-                else "lengthen the exon by"
-                if size > 0
-                else "shorten the exon by"
-            )
-            what += f", which would {grows} {abs(size)} nt, {'a' if size % 3 == 0 else 'not a'} multiple of three"
-    return f"In {worst.gene}, the variant {what}; its score is {result.score:.2f}."
-
-
-def explain(scorer: Scorer, variant: Variant, allele: Alleles | None = None) -> Explanation:
-    """`allele` is the variant as a VCF gave it, where that says more, as for a `<DEL>`."""
+def explain(scorer: Scorer, variant: Variant, assessment: Assessment | None = None) -> Explanation:
+    """`assessment` is that of the variant alone, if it has been made."""
     reference, annotation, contigs = scorer.reference, scorer.reference.annotation, scorer.reference.genome.contigs
-    allele = allele or as_alleles([variant], contigs)
-    scores = scorer.score(allele)
-    (result,) = results_of([variant], scores, scorer)
-    contig, origin = int(allele.contig[0]), int(contigs.start[allele.contig[0]])
+    assessment = assessment or scorer.assess(as_alleles([variant], contigs))
+    (result,) = results_of([variant], assessment, reference)
+    contig, origin = int(assessment.alleles.contig[0]), int(contigs.start[assessment.alleles.contig[0]])
     if result.score is None:
         raise SplicevarError(f"{variant} was not assessed: {_why_not(scorer, variant, result, contig)}")
-    edits = to_edits(allele, reference, scorer.models.sites.half)[0]
-    start, end = int(edits.start[0]), int(edits.end[0])
-    worst = result.effects[0] if result.effects else None
-    focus = origin + junction_of(worst) if worst else start
 
-    genes = annotation.genes_over(np.array([min(focus, start) - 1]), np.array([max(focus, end) + 1]))[1]
-    ids = annotation.names[annotation.genes.id[genes]].tolist()
-    gene = genes[ids.index(worst.gene_id) if worst else annotation.genes.coding[genes].argmax()]
+    edits, listed = assessment.haplotypes.edits, Entries.of(assessment, reference).events
+    start, end, worst = int(edits.start[0]), int(edits.end[-1]), listed[:1]
+    genes = worst.gene if len(worst) else annotation.genes_over(edits.start, edits.end + edits.shift)[1]
+    gene, focus = genes[annotation.genes.coding[genes].argmax()], int(worst.junction[0]) if len(worst) else start
     strand = int(annotation.genes.strand[gene])
-
-    new_exon, shown = None, [start, end]
-    shown += [origin + junction_of(effect) for effect in result.effects if worst and effect.gene_id == worst.gene_id]
-    if worst and worst.length_change:
-        inward = (-1 if worst.site == "donor" else 1) * strand
-        new_exon = (min(other := focus + inward * worst.length_change, focus) - origin, max(other, focus) - origin)
-        shown.append(other)
+    changed_rna = _changed_rna(worst, strand)
+    shown = [start, end, *listed.junction[listed.gene == gene].tolist(), *(changed_rna or ())]
     low, high = max(min(shown), focus - WIDEST) - MARGIN, min(max(shown), focus + WIDEST) + MARGIN
-
-    haplotypes = Haplotypes.of(edits, reference.genome, WIDEST + MARGIN + 2 * max(scorer.models.sites.half, NEARBY))
-    snvs = every_snv(
-        reference.genome, contig, (centre := min(max(start, low), high) - origin) - NEARBY, centre + NEARBY + 1
-    )
-    snv_scores = np.full((4, 2 * NEARBY + 1), np.nan)
-    snv_scores[snvs.alt.start, snvs.position - centre + NEARBY] = scorer.score(snvs).score
+    centre = min(max(start, low), high) - origin
+    counted = assessment.events[assessment.counted]
     return Explanation(
         variant,
         result,
@@ -155,13 +117,30 @@ def explain(scorer: Scorer, variant: Variant, allele: Alleles | None = None) -> 
         (start - origin, end - origin),
         (low - origin, high - origin),
         _exons(scorer, gene, origin),
-        new_exon,
-        *_profiles(scorer, haplotypes, low, high, strand, origin),
-        (_letters(scorer, focus, strand, LETTERS_SHOWN), _edited_letters(haplotypes, scores, strand)),
+        changed_rna and (changed_rna[0] - origin, changed_rna[1] - origin),
+        (listed.junction - origin).tolist(),
+        *_profiles(scorer, counted[counted.gene == gene], worst, gene, (low, high), origin),
+        (_letters(scorer, focus, strand, LETTERS_SHOWN), _edited_letters(scorer, assessment, worst, strand)),
         centre - NEARBY,
         _letters(scorer, origin + centre + 1, 1, NEARBY + 1)[:-1],
-        snv_scores,
+        _snv_scores(scorer, contig, centre),
     )
+
+
+def _changed_rna(worst: Events, strand: int) -> tuple[int, int] | None:
+    """The stretch that the RNA gains or loses at a new site."""
+    if not len(worst) or worst.is_loss[0] or not np.nan_to_num(worst.length_change[0]):
+        return None
+    junction = int(worst.junction[0])
+    other = junction + int(exon_side(worst.kind, np.array(strand))[0] * worst.length_change[0])
+    return min(junction, other), max(junction, other)
+
+
+def _snv_scores(scorer: Scorer, contig: int, centre: int) -> Array:
+    snvs = every_snv(scorer.reference.genome, contig, centre - NEARBY, centre + NEARBY + 1)
+    scores = np.full((4, 2 * NEARBY + 1), np.nan)
+    scores[snvs.alt.start, snvs.position - centre + NEARBY] = scorer.assess(snvs).score
+    return scores
 
 
 def _why_not(scorer: Scorer, variant: Variant, result: Result, contig: int) -> str:
@@ -181,44 +160,34 @@ def _letters(scorer: Scorer, junction: int, strand: int, half: int) -> str:
 
 def _exons(scorer: Scorer, gene: int, origin: int) -> list[tuple[int, int, bool]]:
     sites = scorer.reference.annotation.sites[scorer.reference.annotation.sites.gene == gene]
-    starts = sites.junction - origin - sites.exon_length * ((sites.kind == DONOR) == (sites.strand > 0))
+    starts = np.minimum(sites.junction, sites.exon_end) - origin
     return sorted(
         set(zip(starts.tolist(), (starts + sites.exon_length).tolist(), (sites.usage >= IN_USE).tolist(), strict=True))
     )
 
 
 def _profiles(
-    scorer: Scorer, haplotypes: Haplotypes, low: int, high: int, strand: int, origin: int
+    scorer: Scorer, events: Events, worst: Events, gene: int, view: tuple[int, int], origin: int
 ) -> tuple[Profile, Profile]:
-    engine, edits, sites = scorer.models.sites, haplotypes.edits, scorer.reference.annotation.sites
-
-    def profile(places: Array, windows: Array) -> Profile:
-        annotated = [
-            np.isin(places, sites.junction[(sites.kind == kind) & (sites.strand == strand)])
-            for kind in (DONOR, ACCEPTOR)
-        ]
-        kind, row = np.nonzero([has_core(windows, np.full(len(places), k)) | annotated[k] for k in range(len(KINDS))])
-        known = (windows[row, engine.half - NEARBY : engine.half + NEARBY] != N).all(1)
-        kind, row = kind[known], row[known]
-        return Profile(places[row] - origin, kind, sigmoid(engine.log_odds(kind, windows[row])))
-
-    places, x = np.arange(low, high), _offsets_in_view(edits)
-    first = np.zeros(len(x), np.int64)
-    moved = haplotypes.position(first, x, np.full(len(x), strand))
-    x, moved = x[inside := (moved >= low) & (moved < high)], moved[inside]
-    refs = scorer.reference.genome.windows(places, np.full(len(places), strand, np.int8), engine.half)
-    return profile(places, refs), profile(
-        moved, haplotypes.windows(first[inside], x, np.full(len(x), strand, np.int8), engine.half)
+    """Before and after. Annotated sites that the allele does not reach are the same in both."""
+    sites = scorer.reference.annotation.sites
+    rows = expand(*scorer.reference.annotation.sites_between(*np.array(view)[:, None]))[1]
+    rows = rows[(sites.gene[rows] == gene) & ~np.isin(rows, events.site)]
+    events = events[events.is_loss | (events.event == Event.idle)]
+    places, kinds = np.append(sites.junction[rows], events.junction), np.append(sites.kind[rows], events.kind)
+    ref, alt = (
+        Profile(places - origin, kinds, sigmoid(np.append(scorer.unedited.strengths(rows), log_odds)))
+        for log_odds in (events.ref, events.alt)
     )
+    pair = worst[worst.event == Event.pseudoexon]
+    strand = scorer.reference.annotation.genes.strand[pair.gene]
+    far_end = pair.junction + exon_side(pair.kind, strand) * pair.length_change.astype(int)
+    return ref, Profile.concatenate([alt, Profile(far_end - origin, 1 - pair.kind, sigmoid(pair.features["partner"]))])
 
 
-def _offsets_in_view(edits: Edits) -> Array:
-    return np.arange(-WIDEST - MARGIN, edits.inserted.lengths[0] + WIDEST + MARGIN)
-
-
-def _edited_letters(haplotypes: Haplotypes, scores: Scores, strand: int) -> str:
-    first = np.zeros(1, np.int64)
-    x = worst_first(scores.entries, first).x[:1] if len(scores.entries) else first
-    if x[0] == DELETED:
+def _edited_letters(scorer: Scorer, assessment: Assessment, worst: Events, strand: int) -> str:
+    if worst.deleted.any():
         return "-" * 2 * LETTERS_SHOWN
-    return decode(haplotypes.windows(first, x, np.array([strand], np.int8), LETTERS_SHOWN)[0])
+    first = np.zeros(1, np.int64)
+    sequences = Sequences.of(assessment.haplotypes.edits, scorer.reference.genome, WIDEST)
+    return decode(sequences.windows(first, worst.x if len(worst) else first, np.array([strand]), LETTERS_SHOWN)[0])

@@ -5,20 +5,21 @@ import hashlib
 from typing import Any
 
 import jinja2
+import numpy as np
 
-from splicevar.annotate import provenance
-from splicevar.api import Result, results_of
-from splicevar.errors import SplicevarError
-from splicevar.info import alleles_of
-from splicevar.report.explanation import Explanation, explain, sentence
+from splicevar.annotate.results import results_of
+from splicevar.annotate.stream import each_chunk, provenance
+from splicevar.annotate.summary import Summary
+from splicevar.core.errors import SplicevarError
+from splicevar.report.explanation import Explanation, explain
+from splicevar.report.sentence import sentence
 from splicevar.report.variant_figure import variant_figure
-from splicevar.scoring.alleles import Alleles
+from splicevar.scoring.assessment import Assessment
+from splicevar.scoring.curves import DIGITS
 from splicevar.scoring.scorer import Scorer
-from splicevar.summary import Summary
-from splicevar.variants import Variant
-from splicevar.vcf.bcf import BcfRecords
+from splicevar.variants.pasted import Variant
 from splicevar.vcf.reader import Source
-from splicevar.vcf.text import TextRecords
+from splicevar.vcf.records import Records
 
 MOST_ROWS = 20_000
 _TEMPLATES = jinja2.Environment(
@@ -42,33 +43,34 @@ def variant_page(scorer: Scorer, shown: Explanation) -> str:
     return page("variant.html", scorer, shown=shown, picture=picture(shown))
 
 
-def vcf_page(scorer: Scorer, source: Source, name: str, threshold: float, pictures: int) -> tuple[str, Summary]:
+def vcf_page(
+    scorer: Scorer, source: Source, name: str, threshold: float, pictures: int, threads: int = 1
+) -> tuple[str, Summary]:
     """The alleles that score at least `threshold`, worst first; the first few have pictures."""
-    found: list[tuple[Result, Variant, Alleles]] = []
-    total, header = Summary(), source.header
-    for chunk in source.chunks:
-        records = BcfRecords(chunk, header, header.annotated({}, True)) if source.is_bcf else TextRecords(chunk, header)
-        alleles = alleles_of(records, scorer.reference.genome.contigs)
-        scores = scorer.score(alleles)
-        total.add(Summary.of(records, scores))
-        passed = scores.score.round(4) >= threshold
-        alleles, contigs = alleles[passed].packed(), records.contig[records.owners()[passed]]
-        if len(found) + len(alleles) > MOST_ROWS:
+
+    def passing(records: Records, assessment: Assessment) -> tuple[list[Variant], Assessment]:
+        rows = np.flatnonzero(assessment.score.round(DIGITS) >= threshold)
+        passed, contigs = assessment.only(rows), records.contig[records.owners()[rows]]
+        alleles = passed.alleles
+        fields = zip(contigs, (alleles.position + 1).tolist(), alleles.ref.tolist(), alleles.alt.tolist(), strict=True)
+        return [Variant(records.contig_names[contig], pos, ref, alt) for contig, pos, ref, alt in fields], passed
+
+    total, found = Summary(), []
+    for variants, passed in each_chunk(source, scorer, passing, total, threads):
+        results = results_of(variants, passed, scorer.reference)
+        found += [(result, variants[row], passed, row) for row, result in enumerate(results)]
+        if len(found) > MOST_ROWS:
             raise SplicevarError(
                 f"over {MOST_ROWS:,} variants pass, which is the limit for a report; raise --threshold"
             )
-        fields = zip(contigs, (alleles.position + 1).tolist(), alleles.ref.tolist(), alleles.alt.tolist(), strict=True)
-        variants = [Variant(records.contig_names[contig], pos, ref, alt) for contig, pos, ref, alt in fields]
-        results = results_of(variants, scorer.score(alleles), scorer)
-        found += [(result, variants[i], alleles[i : i + 1]) for i, result in enumerate(results)]
-    found.sort(key=lambda row: -(row[0].score or 0))
+    found.sort(key=lambda each: -(each[0].score or 0))
     rows = [
         (
             result,
             variant,
             sentence(result, "its gene"),
-            picture(explain(scorer, variant, allele)) if rank < pictures else None,
+            picture(explain(scorer, variant, passed.only(np.array([row])))) if rank < pictures else None,
         )
-        for rank, (result, variant, allele) in enumerate(found)
+        for rank, (result, variant, passed, row) in enumerate(found)
     ]
     return page("vcf.html", scorer, name=name, rows=rows, threshold=threshold, summary=total.as_dict()), total

@@ -5,12 +5,12 @@ from typing import Any
 from flask import Flask, Response, request
 from werkzeug.exceptions import RequestEntityTooLarge
 
-from splicevar import exon_table
-from splicevar.errors import SplicevarError
+from splicevar.core.errors import SplicevarError
+from splicevar.exons import table as exon_table
 from splicevar.report.explanation import explain
 from splicevar.report.pages import page, picture
 from splicevar.scoring.scorer import Scorer
-from splicevar.variants import Variant
+from splicevar.variants.pasted import Variant
 
 LONGEST_VARIANT, LONGEST_GENE = 5000, 100
 

@@ -10,8 +10,8 @@ from typing import Any, Literal
 import matplotlib as mpl
 from matplotlib.figure import Figure
 
-from splicevar.errors import SplicevarError
-from splicevar.files import replacing
+from splicevar.core.errors import SplicevarError
+from splicevar.core.files import replacing
 
 BLUE, ORANGE, GREEN, VERMILION, PURPLE, SKY, GREY = (
     "#0072B2",

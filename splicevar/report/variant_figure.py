@@ -9,7 +9,8 @@ from matplotlib.patches import Rectangle
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 from splicevar.genome.windows import KINDS
-from splicevar.report.explanation import COMPLEMENT, LETTERS_SHOWN, Explanation, Profile, is_destroyed, junction_of
+from splicevar.report.explanation import COMPLEMENT, LETTERS_SHOWN, Explanation, Profile
+from splicevar.report.sentence import is_destroyed
 from splicevar.report.style import BLUE, GREEN, GREY, ORANGE, VERMILION, drawing, render
 
 _FAINTEST = 0.01
@@ -78,10 +79,12 @@ def _sites(axes: Axes, shown: Explanation, profile: Profile, is_alt: bool) -> No
     axes.xaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:,.0f}"))
     axes.set_xlabel(f"position on {shown.variant.chrom}")
     harmful = [
-        effect for effect in shown.result.effects if effect.gene == shown.gene and "variant" not in effect.consequence
+        (place, effect)
+        for place, effect in zip(shown.junctions, shown.result.effects, strict=True)
+        if effect.gene == shown.gene and "variant" not in effect.consequence
     ]
-    for index, effect in enumerate(sorted(harmful, key=lambda effect: junction_of(effect) * shown.strand)):
-        lost, place = effect.consequence.endswith("loss"), junction_of(effect)
+    for index, (place, effect) in enumerate(sorted(harmful, key=lambda each: each[0] * shown.strand)):
+        lost = effect.consequence.endswith("loss")
         colour, side = VERMILION if lost else GREEN, -1 if index == 0 and len(harmful) > 1 else 1
         axes.annotate(
             "",

@@ -4,32 +4,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from splicevar.arrays import Array, Columns, best_rows, expand, group_max, kernel
+from splicevar.core.arrays import Array, Columns, best_rows, expand, group_max, integers, kernel
 from splicevar.genome.annotation import IN_USE, Annotation
-from splicevar.genome.windows import intron_side
+from splicevar.genome.junctions import exon_side
 from splicevar.models.engine import LIMIT, SiteEngine
-from splicevar.models.motif import SPAN, best_motifs, core_at, motif_at
-from splicevar.scoring.haplotypes import Haplotypes, anchor_limits
+from splicevar.models.motif import SPAN, Searches, best_motifs, core_at, motif_at
+from splicevar.scoring.curves import Cascade
 from splicevar.scoring.losses import SiteEffects
 from splicevar.scoring.models import Models
+from splicevar.variants.haplotypes import Sequences, anchor_limits
 
 SHORTEST_EXON, LONGEST_EXON = 30, 300
 """Of a pseudoexon."""
-
-
-@dataclass(frozen=True)
-class Cascade:
-    """What a candidate needs, in log-odds, to go on from each stage."""
-
-    motif: float = -1.5
-    motif_rise: float = 0.5
-    core: float = -4.0
-    core_rise: float = 0.5
-    full: float = -3.0
-    """Below this a new site is reported in SPLICEVAR_GAIN, but is no event."""
-    partner_motif: float = -4.0
-    partners: int = 4
-    """How many of the best motifs are tried as a pseudoexon's other end."""
 
 
 @dataclass(frozen=True)
@@ -55,21 +41,21 @@ class Gains(Candidates):
 
 
 def find_gains(
-    haplotypes: Haplotypes, effects: SiteEffects, annotation: Annotation, models: Models, cascade: Cascade
+    sequences: Sequences, effects: SiteEffects, annotation: Annotation, models: Models, cascade: Cascade
 ) -> Gains:
     """Search around each edit on the strand of each gene that it lies in."""
     engine, core_engine = models.sites, models.core
-    edits = haplotypes.edits
+    edits = sequences.edits
     edit, gene = annotation.genes_over(edits.start, edits.end + edits.shift)
-    found = _by_motif(haplotypes, edit, gene, annotation.genes.strand[gene], core_engine.motifs, cascade)
-    usage = _usage(haplotypes, found, effects, annotation)
+    found = _by_motif(sequences, edit, gene, annotation.genes.strand[gene], core_engine.motifs, cascade)
+    usage = _usage(sequences, found, effects, annotation)
     found, usage = found[usage < IN_USE], usage[usage < IN_USE]
 
-    core_ref, core_alt = _before_and_after(haplotypes, found, core_engine)
+    core_ref, core_alt = _before_and_after(sequences, found, core_engine)
     kept = (core_alt >= cascade.core) & (core_alt - core_ref >= cascade.core_rise)
     found, core_ref, core_alt = found[kept], core_ref[kept], core_alt[kept]
-    ref, alt = (core_ref, core_alt) if engine is core_engine else _before_and_after(haplotypes, found, engine)
-    junction = haplotypes.position(found.edit, found.x, found.strand)
+    ref, alt = (core_ref, core_alt) if engine is core_engine else _before_and_after(sequences, found, engine)
+    junction = sequences.position(found.edit, found.x, found.strand)
     return Gains(
         **vars(found),
         junction=junction,
@@ -81,20 +67,20 @@ def find_gains(
 
 
 def best_partners(
-    haplotypes: Haplotypes, gains: Gains, room: Array, models: Models, cascade: Cascade
+    sequences: Sequences, gains: Gains, room: Array, models: Models, cascade: Cascade
 ) -> tuple[Array, Array, Array]:
     """The site that would best close a pseudoexon of at most `room` bases, for the gains that have one.
 
     Returns the gain's row, the site's log-odds, and the exon's length.
     """
-    direction, other = -intron_side(gains.kind) * gains.strand, 1 - gains.kind
-    at, shortest = haplotypes.origin[gains.edit] + gains.x, np.full(len(gains), SHORTEST_EXON)
-    search = np.stack([at, direction, gains.strand, other, shortest, np.minimum(room, LONGEST_EXON)], 1)
-    lengths = best_motifs(haplotypes.codes, search, models.core.motifs, cascade.partners, cascade.partner_motif)
+    direction, other = exon_side(gains.kind, gains.strand), 1 - gains.kind
+    at = sequences.origin[gains.edit] + gains.x
+    search = Searches(*integers(at, direction, gains.strand, other, SHORTEST_EXON, np.minimum(room, LONGEST_EXON)))
+    lengths = best_motifs(sequences.codes, search, models.core.motifs, cascade.partners, cascade.partner_motif)
     row, length = np.nonzero(lengths)[0], lengths[lengths > 0]
     x = gains.x[row] + direction[row] * length
     strength = models.sites.log_odds(
-        other[row], haplotypes.windows(gains.edit[row], x, gains.strand[row], models.sites.half)
+        other[row], sequences.windows(gains.edit[row], x, gains.strand[row], models.sites.half)
     )
     best = best_rows(row, strength, len(gains))
     best = best[best >= 0]
@@ -102,19 +88,19 @@ def best_partners(
 
 
 def _by_motif(
-    haplotypes: Haplotypes, edit: Array, gene: Array, strands: Array, motifs: Array, cascade: Cascade
+    sequences: Sequences, edit: Array, gene: Array, strands: Array, motifs: Array, cascade: Cascade
 ) -> Candidates:
-    edits, reference = haplotypes.edits[edit], haplotypes.reference
+    edits, reference = sequences.edits[edit], sequences.reference
     inserted = edits.inserted.lengths
-    places = haplotypes.origin[edit], reference.locate(edits.start), reference.locate(edits.end) - inserted
+    places = sequences.origin[edit], reference.locate(edits.start), reference.locate(edits.end) - inserted
     table = np.stack([*places, *anchor_limits(edits), inserted, strands], 1)
-    row, kind, x = _scan(haplotypes.codes, reference.codes, table, motifs, cascade.motif, cascade.motif_rise)
+    row, kind, x = _scan(sequences.codes, reference.codes, table, motifs, cascade.motif, cascade.motif_rise)
     return Candidates(edit[row], gene[row], strands[row], kind, x)
 
 
-def _usage(haplotypes: Haplotypes, found: Candidates, effects: SiteEffects, annotation: Annotation) -> Array:
+def _usage(sequences: Sequences, found: Candidates, effects: SiteEffects, annotation: Annotation) -> Array:
     """That of the annotated site which each candidate is, or -1. A site of an overlapping gene counts too."""
-    row, junction, _ = haplotypes.before_edit(found.edit, found.x)
+    row, junction, _ = sequences.before_edit(found.edit, found.x)
     which, site = expand(*annotation.sites_between(junction - 1, junction + 1))
     other, effect = expand(*(np.searchsorted(effects.edit, found.edit, side) for side in ("left", "right")))
     moved_here = effects.x[effect] == found.x[other]
@@ -126,10 +112,10 @@ def _usage(haplotypes: Haplotypes, found: Candidates, effects: SiteEffects, anno
     return group_max(row[same], sites.usage[same], len(found), -1)
 
 
-def _before_and_after(haplotypes: Haplotypes, found: Candidates, engine: SiteEngine) -> tuple[Array, Array]:
-    row, junction, _ = haplotypes.before_edit(found.edit, found.x)
-    alts = haplotypes.windows(found.edit, found.x, found.strand, engine.half)
-    refs = haplotypes.reference.windows(junction, found.strand[row], engine.half)
+def _before_and_after(sequences: Sequences, found: Candidates, engine: SiteEngine) -> tuple[Array, Array]:
+    row, junction, _ = sequences.before_edit(found.edit, found.x)
+    alts = sequences.windows(found.edit, found.x, found.strand, engine.half)
+    refs = sequences.reference.windows(junction, found.strand[row], engine.half)
     alt, before = engine.compare(found.kind, alts, refs, row)
     return group_max(row, before, len(found), -LIMIT), alt
 

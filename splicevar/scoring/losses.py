@@ -4,18 +4,20 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from splicevar.arrays import Array, Columns, best_rows, expand
+from splicevar.core.arrays import Array, Columns, best_rows, expand
+from splicevar.genome.annotation import Annotation
+from splicevar.genome.junctions import offsets
 from splicevar.genome.reference import Reference
-from splicevar.genome.windows import GAP_MARGIN, N, core_columns, cut, has_core, intron_side, middle
+from splicevar.genome.windows import DONOR, GAP_MARGIN, N, core_columns, cut, has_core, middle
 from splicevar.models.engine import LIMIT
-from splicevar.scoring.alleles import Edits
-from splicevar.scoring.haplotypes import Haplotypes
+from splicevar.scoring.events import DELETED, Event, Events
 from splicevar.scoring.models import Models
 from splicevar.scoring.unedited import Unedited
+from splicevar.variants.edits import Edits
+from splicevar.variants.haplotypes import Sequences
 
 OWN_BASES = 5
 """On each side of a junction, by which it is recognised inside a replacement."""
-DELETED = -(1 << 30)
 
 
 @dataclass(frozen=True)
@@ -46,24 +48,24 @@ def sites_in_reach(edits: Edits, reference: Reference, half: int) -> tuple[Array
     return reference.annotation.sites_between(edits.start - half, edits.end + edits.shift + half)
 
 
-def site_effects(haplotypes: Haplotypes, reference: Reference, models: Models, unedited: Unedited) -> SiteEffects:
+def site_effects(sequences: Sequences, reference: Reference, models: Models, unedited: Unedited) -> SiteEffects:
     engine, core_engine = models.sites, models.core
-    edit, site = expand(*sites_in_reach(haplotypes.edits, reference, engine.half))
+    edit, site = expand(*sites_in_reach(sequences.edits, reference, engine.half))
     distinct, which = np.unique(site, return_inverse=True)
     sites = reference.annotation.sites[distinct]
     refs, states = unedited.sites(distinct)
 
-    row, x, from_left = haplotypes.after_edit(edit, sites.junction[which])
+    row, x, from_left = sequences.after_edit(edit, sites.junction[which])
     # Cutting a minus-strand window on the minus strand again gives its forward bases.
     around = cut(refs.ravel(), (2 * np.arange(len(refs)) + 1) * engine.half, sites.strand, OWN_BASES)
-    carried, carried_x = haplotypes.carried_over(edit, sites.junction[which], around[which])
+    carried, carried_x = sequences.carried_over(edit, sites.junction[which], around[which])
     row, x, from_left = (
         np.append(row, carried),
         np.append(x, carried_x),
         np.append(from_left, np.zeros(len(carried), bool)),
     )
     parents = which[row]
-    alts = haplotypes.windows(edit[row], x, sites.strand[parents], engine.half)
+    alts = sequences.windows(edit[row], x, sites.strand[parents], engine.half)
     ref, placed = engine.compare(sites.kind, refs, alts, parents, states)
     core_ref, core_placed = ref, placed
     if core_engine is not engine:
@@ -77,7 +79,7 @@ def site_effects(haplotypes: Haplotypes, reference: Reference, models: Models, u
     # Of a junction's possible places the better one counts. Row -1, appended, is a deleted site.
     best = best_rows(row, placed + 2 * LIMIT * intact, len(edit))
     # An indel in a repeat counts from where the sequence, read outward from the junction, first differs.
-    edits, junctions, kept_left = haplotypes.edits[edit], sites.junction[which], np.append(from_left, False)[best]
+    edits, junctions, kept_left = sequences.edits[edit], sites.junction[which], np.append(from_left, False)[best]
     slide = edits.shift * kept_left
     right, left = edits.start + slide - junctions, junctions - edits.end - slide
     right[~kept_left & (left >= 0)] = -1
@@ -88,16 +90,10 @@ def site_effects(haplotypes: Haplotypes, reference: Reference, models: Models, u
         ref[which],
         np.append(placed, -LIMIT)[best],
         core_ref[which] - np.append(core_placed, -LIMIT)[best],
-        junction_offsets(right, left, sites.kind[which], sites.strand[which]),
+        offsets(right, left, sites.kind[which], sites.strand[which]),
         ~np.append(intact, False)[best],
         (middle(refs, GAP_MARGIN) == N).any(1)[which],
     )
-
-
-def junction_offsets(right: Array, left: Array, kinds: Array, strands: Array) -> Array:
-    """Offsets for changes that lie `right` bases right of a junction, or else `left` bases left of it, or across it."""
-    across = intron_side(kinds)
-    return np.select([right >= 0, left >= 0], [(right + 1) * strands, -(left + 1) * strands], across)
 
 
 def strength_after(effects: SiteEffects, edit: Array, site: Array, unedited: Unedited) -> tuple[Array, Array]:
@@ -108,3 +104,47 @@ def strength_after(effects: SiteEffects, edit: Array, site: Array, unedited: Une
     untouched = keys[row] != wanted
     ref[untouched] = alt[untouched] = unedited.strengths(site[untouched])
     return ref, alt
+
+
+def loss_events(
+    effects: SiteEffects, sequences: Sequences, annotation: Annotation, models: Models, unedited: Unedited
+) -> Events:
+    """An exon is recognised by both its ends, so the other end counts too."""
+    sites = annotation.sites[effects.site]
+    across = sites.exon_end
+    row, site = expand(*annotation.sites_between(across - 1, across + 1))
+    is_partner = (annotation.sites.gene[site] == sites.gene[row]) & (annotation.sites.kind[site] != sites.kind[row])
+    row, site = row[is_partner], site[is_partner]
+    partner_ref, partner_alt = effects.ref.copy(), effects.ref.copy()
+    partner_ref[row], partner_alt[row] = strength_after(effects, effects.edit[row], site, unedited)
+    # The end that suffers less is not blamed for the other: an intact acceptor is not lost with its donor.
+    partner_alt = np.maximum(partner_alt, partner_ref - effects.drop.clip(0))
+    features = {
+        "drop": effects.drop,
+        "core_drop": effects.core_drop,
+        "exon_drop": effects.drop + partner_ref - partner_alt,
+        "alt": effects.alt,
+        "partner": partner_alt,
+        "usage": sites.usage,
+        "distance": abs(effects.offset),
+        "acceptor": sites.kind != DONOR,
+        "broken": effects.broken,
+    }
+    classes = unedited.exon_classes(sites.exon)
+    return Events.of(
+        Event.loss,
+        features,
+        allele=sequences.edits.allele[effects.edit],
+        gene=sites.gene,
+        transcript=sites.transcript,
+        kind=sites.kind,
+        junction=sites.junction,
+        x=effects.x,
+        offset=effects.offset,
+        ref=effects.ref,
+        alt=effects.alt,
+        site=effects.site,
+        in_gap=effects.in_gap,
+        exon_class=models.exons.calls(classes),
+        classes=classes,
+    )

@@ -4,11 +4,12 @@ import hashlib
 from dataclasses import dataclass
 from pathlib import Path
 
-from splicevar.errors import ModelError
+from splicevar.core.errors import ModelError
+from splicevar.exons.model import ExonModel
 from splicevar.models.engine import SiteEngine, load_engine
-from splicevar.models.exon_model import ExonModel
-from splicevar.models.weights import EXONS_FILE, Weights, score_file, shipped_folder, sites_file
-from splicevar.scoring.score import ScoreModel
+from splicevar.models.folder import EXONS_FILE, WeightsFolder, score_file, sites_file
+from splicevar.models.weights import Weights
+from splicevar.scoring.curves import ScoreModel
 
 WINDOWS = (20, 199)
 CORE_WINDOW = 20
@@ -30,15 +31,13 @@ class Models:
 
     @classmethod
     def load(cls, folder: Path | None = None, window: int = 199, device: str = "auto") -> "Models":
-        folder = folder or shipped_folder()
-        if not (folder / sites_file(window)).is_file():
-            found = ", ".join(sorted(path.name for path in folder.glob("sites-*.safetensors"))) or "no site models"
-            raise ModelError(f"{folder} has no {sites_file(window)}, which --window {window} needs; it has {found}")
+        own = WeightsFolder.at(folder)
+        if not own.has(sites_file(window)):
+            found = ", ".join(sorted(path.name for path in own.path.glob("sites-*.safetensors"))) or "no site models"
+            raise ModelError(f"{own.path} has no {sites_file(window)}, which --window {window} needs; it has {found}")
         names = [sites_file(window), sites_file(CORE_WINDOW), EXONS_FILE, score_file(window)]
-        borrowed = [name for name in names if not (folder / name).exists()]
-        sites, core, exons, score = paths = [
-            (shipped_folder() if name in borrowed else folder) / name for name in names
-        ]
+        borrowed = [name for name in names if not own.has(name)]
+        sites, core, exons, score = paths = [own.find(name) for name in names]
 
         def engine(path: Path, half: int) -> SiteEngine:
             weights = Weights.load(path)

@@ -9,11 +9,11 @@ from pathlib import Path
 
 import numpy as np
 
-from splicevar.arrays import Array
-from splicevar.files import replacing
+from splicevar.core.arrays import Array
+from splicevar.core.files import replacing
+from splicevar.core.parallel import map_in_order
+from splicevar.exons.model import CLASSES, ExonInputs
 from splicevar.genome.reference import Reference
-from splicevar.models.exon_model import CLASSES, ExonInputs
-from splicevar.parallel import map_in_order
 from splicevar.scoring.models import Models
 
 VERSION = 1

@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from splicevar.genome.registry import ReferenceChoice
-from splicevar.models.weights import copy_shipped, score_file
+from splicevar.evaluation.labelled import read_sets
+from splicevar.genome.store.registry import ReferenceChoice
+from splicevar.models.folder import WeightsFolder, score_file
 from splicevar.scoring.models import WINDOWS
-from splicevar.training.exon_data import labelled_exons
-from splicevar.training.exons import ExonRecipe, train_exons
-from splicevar.training.labelled import read_sets
-from splicevar.training.score_data import train_score
-from splicevar.training.sites import SiteRecipe, train_sites
+from splicevar.training.exons.data import labelled_exons
+from splicevar.training.exons.train import ExonRecipe, train_exons
+from splicevar.training.score.train import train_score
+from splicevar.training.sites.train import SiteRecipe, train_sites
 
 
 def train_everything(
@@ -41,4 +41,4 @@ def train_everything(
         if sets:
             yield f"score ±{window}", train_score(reference, sets, output, window, command)
         else:
-            copy_shipped(score_file(window), output)
+            WeightsFolder(output).adopt(score_file(window))

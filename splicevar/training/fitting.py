@@ -11,9 +11,9 @@ import safetensors.numpy
 from llvmlite.binding import get_host_cpu_features
 from tqdm import tqdm
 
-from splicevar.arrays import Array
-from splicevar.errors import ModelError
-from splicevar.files import replacing
+from splicevar.core.arrays import Array
+from splicevar.core.errors import ModelError
+from splicevar.core.files import replacing
 from splicevar.models.backend import has_gpu, keras
 
 CHECKPOINT_SECONDS = 60

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from splicevar.arrays import Array
-from splicevar.errors import ModelError
+from splicevar.core.arrays import Array
+from splicevar.core.errors import ModelError
 from splicevar.genome.contigs import Contigs, some_names
 from splicevar.genome.reference import Reference
 

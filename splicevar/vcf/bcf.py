@@ -4,10 +4,10 @@ import struct
 
 import numpy as np
 
-from splicevar.arrays import Array, inner_kernel, kernel
-from splicevar.errors import VcfError
-from splicevar.texts import Texts, beside
-from splicevar.vcf.fields import FIELDS, Values
+from splicevar.core.arrays import Array, inner_kernel, kernel
+from splicevar.core.errors import VcfError
+from splicevar.core.texts import Texts, beside
+from splicevar.vcf.fields import Values
 from splicevar.vcf.header import Header
 from splicevar.vcf.records import Chunk, Records
 
@@ -28,8 +28,9 @@ def header_bytes(header: Header) -> bytes:
 
 
 class BcfRecords(Records):
-    def __init__(self, chunk: Chunk, header: Header, output_header: Header) -> None:
-        self._data, self._header, self._keys = chunk.data, header, output_header.key_numbers
+    def __init__(self, chunk: Chunk, header: Header, ours: dict[str, int]) -> None:
+        """`ours` has the output's number for each key that `with_fields` will set."""
+        self._data, self._header, self._keys = chunk.data, header, ours
         bounds = record_bounds(chunk.data)
         self._start, self._end = bounds[:-1], bounds[1:]
         self._refuse(chunk, self._end - self._start < _FIXED.itemsize)
@@ -39,7 +40,7 @@ class BcfRecords(Records):
         self._refuse(chunk, (alleles == 0) | (alleles > self._fixed["shared"]))
         self.position, self.alt_counts = self._fixed["position"].astype(np.int64), alleles - 1
 
-        stale = np.array([self._keys[field.id] for field in FIELDS])
+        stale = np.array(list(ours.values()))
         starts, ends, self._info_start, self._info_end = _parse(
             chunk.data, self._start, self._shared_end, alleles, self._infos, stale
         )
@@ -74,7 +75,7 @@ class BcfRecords(Records):
                 payload = each.items.join(each.counts, b",")
                 type_, sizes = CHAR, payload.lengths
             else:
-                bits = (np.round(each.items, each.field.digits) + 0.0).astype("<f4").view("<u4")
+                bits = (np.round(each.items, each.digits) + 0.0).astype("<f4").view("<u4")
                 bits[np.isnan(each.items)] = _MISSING_FLOAT
                 ends = 4 * np.cumsum(each.counts)
                 type_, sizes, payload = FLOAT, each.counts, Texts(bits.view(np.uint8), ends - 4 * each.counts, ends)

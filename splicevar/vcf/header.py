@@ -4,13 +4,11 @@ import re
 from dataclasses import dataclass
 from functools import cached_property
 
-from splicevar.errors import VcfError
-from splicevar.vcf.fields import FIELDS, PROVENANCE
+from splicevar.core.errors import VcfError
+from splicevar.vcf.fields import PROVENANCE, Field
 
-_OURS = re.compile(
-    rf"##INFO=<ID=({'|'.join(field.id for field in FIELDS)}),|{PROVENANCE}(Version|Weights|Window|Reference|Command)="
-)
 _ATTRIBUTE = re.compile(r'(\w+)=("(?:[^"\\]|\\.)*"|[^,>]*)')
+_RECORDED = ("Version", "Weights", "Window", "Reference", "Command")
 _KEY_LINES = ("##INFO=<", "##FILTER=<", "##FORMAT=<")
 
 
@@ -63,15 +61,16 @@ class Header:
                 following = max(following, numbers[found["ID"]] + 1)
         return numbers
 
-    def annotated(self, provenance: dict[str, str], bcf: bool = False) -> "Header":
+    def annotated(self, fields: tuple[Field, ...], provenance: dict[str, str], bcf: bool = False) -> "Header":
         """With our lines in place of any earlier ones. For BCF, every key keeps the number that records know it by."""
         ending = "\r\n" if self.lines[-1].endswith("\r\n") else "\n"
-        ours = [field.header_line for field in FIELDS]
+        ours = [field.header_line for field in fields]
         ours += [f"{PROVENANCE}{name}={_one_line(text)}" for name, text in provenance.items()]
-        lines = [line for line in self.lines[:-1] if not _OURS.match(line)] + [line + ending for line in ours]
+        stale = (*(f"##INFO=<ID={field.id}," for field in fields), *(f"{PROVENANCE}{name}=" for name in _RECORDED))
+        lines = [line for line in self.lines[:-1] if not line.startswith(stale)] + [line + ending for line in ours]
         if bcf:
             numbers = dict(self.key_numbers)
-            for field in FIELDS:
+            for field in fields:
                 numbers.setdefault(field.id, max(numbers.values()) + 1)
             lines = [_numbered(line, numbers) if line.startswith(_KEY_LINES) else line for line in lines]
         return Header([*lines, self.lines[-1]])

@@ -12,8 +12,8 @@ import pysam.bcftools
 import pysam.utils
 from isal import igzip
 
-from splicevar.arrays import Array
-from splicevar.errors import VcfError
+from splicevar.core.arrays import Array
+from splicevar.core.errors import VcfError
 from splicevar.vcf import bcf
 from splicevar.vcf.header import Header
 

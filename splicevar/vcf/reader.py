@@ -13,8 +13,8 @@ from typing import Any, BinaryIO
 import numpy as np
 from xopen import xopen
 
-from splicevar.compression import DAMAGED
-from splicevar.errors import VcfError
+from splicevar.core.compression import DAMAGED
+from splicevar.core.errors import VcfError
 from splicevar.vcf import bcf, bgzf
 from splicevar.vcf.header import Header
 from splicevar.vcf.records import LONGEST_RECORD, Chunk

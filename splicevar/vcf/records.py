@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from splicevar.arrays import Array
-from splicevar.texts import Texts
+from splicevar.core.arrays import Array
+from splicevar.core.texts import Texts
 from splicevar.vcf.fields import Values
 
 LONGEST_RECORD = 128 << 20

@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 from xopen import xopen
 
-from splicevar.arrays import merge_intervals
-from splicevar.compression import DAMAGED
-from splicevar.errors import VcfError
+from splicevar.core.arrays import merge_intervals
+from splicevar.core.compression import DAMAGED
+from splicevar.core.errors import VcfError
 from splicevar.vcf.reader import ALLELES_PER_CHUNK, BYTES_PER_CHUNK, Source
 from splicevar.vcf.records import Chunk
 from splicevar.vcf.writer import INDEX_KINDS

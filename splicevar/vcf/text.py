@@ -4,10 +4,10 @@ import re
 
 import numpy as np
 
-from splicevar.arrays import Array, inner_kernel, kernel
-from splicevar.errors import VcfError
-from splicevar.texts import Texts, beside
-from splicevar.vcf.fields import FIELDS, Values
+from splicevar.core.arrays import Array, inner_kernel, kernel
+from splicevar.core.errors import VcfError
+from splicevar.core.texts import Texts, beside
+from splicevar.vcf.fields import Values
 from splicevar.vcf.header import Header
 from splicevar.vcf.records import Chunk, Records
 
@@ -20,7 +20,6 @@ _PROBLEMS = (
     "a header line follows the records; join VCFs with 'bcftools concat'",
     "CHROM, REF or ALT is empty",
 )
-_OUR_KEYS = Texts.of(field.id for field in FIELDS)
 
 
 class TextRecords(Records):
@@ -50,12 +49,12 @@ class TextRecords(Records):
 
     def with_fields(self, values: list[Values]) -> Array:
         """Blank lines are dropped; nothing else changes."""
-        info, pieces = self._info, []
-        kept = Texts(info.data, info.start, _remove_keys(info.data, info.start, info.end, *vars(_OUR_KEYS).values()))
+        info, keys, pieces = self._info, Texts.of(each.field.id for each in values), []
+        kept = Texts(
+            info.data, info.start, _remove_keys(info.data, info.start, info.end, keys.data, keys.start, keys.end)
+        )
         for each in values:
-            texts = (
-                each.items if isinstance(each.items, Texts) else Texts.of_numbers(each.items, each.field.digits, True)
-            )
+            texts = each.items if isinstance(each.items, Texts) else Texts.of_numbers(each.items, each.digits, True)
             pieces += [Texts.repeated(f";{each.field.id}=", each.counts > 0), texts.join(each.counts, b",")]
         ours = beside(pieces)
         placeholder = (kept.lengths == 1) & (kept.data[np.minimum(kept.start, len(kept.data) - 1)] == DOT)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO
 
-from splicevar.files import is_stream, replacing
+from splicevar.core.files import is_stream, replacing
 from splicevar.vcf import bgzf
 
 INDEX_KINDS = ("csi", "tbi")

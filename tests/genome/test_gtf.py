@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from splicevar.errors import GenomeError
+from splicevar.core.errors import GenomeError
 from splicevar.genome.contigs import Contigs
 from splicevar.genome.gtf import read_exons
 from splicevar.genome.transcripts import build_annotation

@@ -10,10 +10,11 @@ import threading
 import pysam
 import pytest
 
-from splicevar.files import cache_folder
+from splicevar.core.files import cache_folder
 from splicevar.genome.contigs import Contigs
-from splicevar.genome.download import RELEASES
-from splicevar.models.weights import Weights, shipped_folder
+from splicevar.genome.store.download import RELEASES
+from splicevar.models.folder import shipped_folder
+from splicevar.models.weights import Weights
 from tests.helpers import EXAMPLE, FASTA, GTF, SPLICEVAR, Locus, parse, read_bytes, records_of, shell, vcf_text
 
 LOCUS = Locus()
@@ -60,7 +61,7 @@ def test_what_index_stored_for_the_shipped_weights_is_not_used_for_others(run, h
 
 
 def test_cached_genes_follow_their_files_content(run, tmp_path, vcf, monkeypatch):
-    monkeypatch.setattr("splicevar.genome.annotation_file.SMALLEST_CACHED", 0)
+    monkeypatch.setattr("splicevar.genome.store.annotation_file.SMALLEST_CACHED", 0)
     for gene in ("ONE", "TWO", "ONE"):
         assert f"|{gene}|" in run("annotate", vcf, *LOCUS.write(tmp_path, LOCUS.gtf(gene=gene))).out
     assert len(list(cache_folder().glob("*.genes"))) >= 2

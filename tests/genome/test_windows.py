@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from splicevar.genome.fasta import Fasta
-from splicevar.genome.indexing import prepare
+from splicevar.genome.store.indexing import prepare
 from splicevar.genome.windows import decode, has_core
 from tests.helpers import Locus, reverse_complement
 

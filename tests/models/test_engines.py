@@ -5,14 +5,15 @@ import numpy as np
 import pytest
 import safetensors.numpy
 
-from splicevar.errors import ModelError
+from splicevar.core.errors import ModelError
+from splicevar.exons.model import ExonInputs, plain_features
 from splicevar.genome.windows import one_hot
 from splicevar.models.architectures import cnn_4, exon_network, get_arrays, set_arrays
 from splicevar.models.backend import has_gpu
-from splicevar.models.cpu_engine import CpuEngine
-from splicevar.models.exon_model import ExonInputs, plain_features
+from splicevar.models.cpu.sites import CpuEngine
+from splicevar.models.folder import shipped_folder
 from splicevar.models.keras_engine import KerasEngine
-from splicevar.models.weights import Weights, shipped_folder
+from splicevar.models.weights import Weights
 from tests.helpers import EXAMPLE
 
 

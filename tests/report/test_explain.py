@@ -1,7 +1,7 @@
 import pytest
 
 from splicevar.report.explanation import explain
-from splicevar.variants import Variant
+from splicevar.variants.pasted import Variant
 from tests.helpers import EXAMPLE, Locus, chr20, parse, vcf_text
 
 DONOR_LOSS, MINUS_DONOR_LOSS = "20:398575:G:A", "20:419751:C:T"

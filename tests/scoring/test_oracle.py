@@ -7,12 +7,12 @@ import pytest
 
 from splicevar.genome.reference import read_reference
 from splicevar.models.architectures import cnn_4, set_arrays
+from splicevar.models.folder import shipped_folder, sites_file
 from splicevar.models.keras_engine import KerasEngine
-from splicevar.models.weights import Weights, shipped_folder, sites_file
-from splicevar.scoring.alleles import to_edits
+from splicevar.models.weights import Weights
 from splicevar.scoring.models import Models
 from splicevar.scoring.scorer import Scorer
-from splicevar.variants import Variant, as_alleles
+from splicevar.variants.pasted import Variant, as_alleles
 from tests.helpers import Locus
 
 
@@ -44,12 +44,13 @@ def test_site_probabilities_match_the_oracle(tmp_path, locus, half, engine):
         edits.append(rng.choice([(at, at + size, letters), (at, at + size, ""), (at, at, letters)]))
     columns = [locus.record(*edit).split("\t") for edit in edits]
     alleles = as_alleles([Variant("c", int(c[1]), c[3], c[4]) for c in columns], scorer.reference.genome.contigs)
-    (found,) = scorer.assess(to_edits(alleles, scorer.reference, half)[0])
-    sites = scorer.reference.annotation.sites[found.effects.site]
+    found = scorer.assess(alleles).events
+    found = found[found.is_loss]
+    sites = scorer.reference.annotation.sites[found.site]
     junctions = [locus.span(j, j)[0] for j in sites.junction - scorer.reference.genome.contigs.start[0]]
 
     cases, wanted = [], [{}, {}]
-    for allele, junction, kind in zip(found.edits.allele[found.effects.edit], junctions, sites.kind, strict=True):
+    for allele, junction, kind in zip(found.allele, junctions, sites.kind, strict=True):
         ref, alts = forward[junction - half : junction + half], windows_after(forward, *edits[allele], junction, half)
         core = slice(half, half + 2) if kind == 0 else slice(half - 2, half)
         cases.append((kind, ref, [alt for alt in alts if alt[core] == ref[core]] or alts))
@@ -61,6 +62,4 @@ def test_site_probabilities_match_the_oracle(tmp_path, locus, half, engine):
         wanted[kind] = dict(zip(wanted[kind], 1 / (1 + np.exp(logits[:, 0] - logits[:, 1])), strict=True))
     expected = [(wanted[kind][ref], max((wanted[kind][alt] for alt in alts), default=0)) for kind, ref, alts in cases]
     assert len(expected) > 80
-    np.testing.assert_allclose(
-        1 / (1 + np.exp(-np.stack([found.effects.ref, found.effects.alt], 1))), expected, atol=1e-4
-    )
+    np.testing.assert_allclose(1 / (1 + np.exp(-np.stack([found.ref, found.alt], 1))), expected, atol=1e-4)

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from sklearn import metrics
 
+from splicevar.evaluation.metrics import Ranking, classifier_metrics
 from splicevar.genome.windows import LETTERS
-from splicevar.training.metrics import Ranking, classifier_metrics
 from tests.helpers import parse, vcf_text
 
 META = [

@@ -6,9 +6,9 @@ from splicevar.genome.windows import has_core
 from splicevar.models.engine import load_engine
 from splicevar.models.weights import Weights
 from splicevar.training import fitting
-from splicevar.training.exon_data import labelled_exons
-from splicevar.training.site_data import Sampler, SiteData
-from splicevar.training.site_networks import Compact
+from splicevar.training.exons.data import labelled_exons
+from splicevar.training.sites.data import Sampler, SiteData
+from splicevar.training.sites.networks import Compact
 from tests.helpers import EXAMPLE, FASTA, GTF, Locus, parse
 
 

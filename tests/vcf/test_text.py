@@ -8,9 +8,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from splicevar.annotate import annotate
-from splicevar.errors import SplicevarError
-from splicevar.texts import Texts
+from splicevar.annotate.stream import annotate
+from splicevar.core.errors import SplicevarError
+from splicevar.core.texts import Texts
 from splicevar.vcf import bgzf, reader
 from splicevar.vcf.reader import open_source
 from splicevar.vcf.writer import Output

@@ -1,0 +1,1 @@
+"""From a stream of records to the same records with scores."""

@@ -1,0 +1,1 @@
+"""Arrays, byte columns, files, threads and errors: nothing here knows of genomes."""

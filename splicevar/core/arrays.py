@@ -1,0 +1,98 @@
+"""Array types, the compiler for inner loops, and row-wise helpers for batches of columns."""
+
+import zlib
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import fields, replace
+from pathlib import Path
+from typing import Any, Self, TypeVar, cast
+
+import numba
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+# No fast math: where the compiler may reorder sums, freshly compiled and cached code can round differently.
+_OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
+
+# Numba renews a cached kernel when its own file changes, but not when one that it calls into does. So the cache is
+# also named after every file whose kernels or constants are used in another.
+_SHARED_FILES = ("core/arrays", "genome/windows", "models/motif", "models/cpu/products", "models/cpu/simd")
+_SHARED_CODE = zlib.crc32(b"".join((Path(__file__).parents[1] / f"{name}.py").read_bytes() for name in _SHARED_FILES))
+
+
+def inner_kernel(function: Function) -> Function:
+    """A function that only kernels call. It cannot allocate, which spares it the counting of references."""
+    options: dict[str, Any] = {**_OPTIONS, "_nrt": False, "no_cpython_wrapper": True}
+    return cast(Function, numba.njit(**options)(function))
+
+
+def kernel(function: Function) -> Function:
+    """Compile a function on first use and keep the machine code on disk. It runs without the GIL."""
+    function.__qualname__ += f"_{_SHARED_CODE:08x}"
+    compiled = numba.njit(**_OPTIONS, nogil=True)(function)
+    with suppress(RuntimeError):  # A container with no writable folder compiles on each run.
+        compiled.enable_caching()
+    return cast(Function, compiled)
+
+
+class Columns:
+    """Base of the frozen dataclasses whose fields all have one element per row."""
+
+    def _columns(self) -> dict[str, Any]:
+        return {field.name: getattr(self, field.name) for field in fields(self)}  # type: ignore[arg-type]
+
+    def __len__(self) -> int:
+        return len(next(iter(self._columns().values())))
+
+    def __getitem__(self, rows: Array | slice) -> Self:
+        return replace(self, **{name: column[rows] for name, column in self._columns().items()})  # type: ignore[type-var]
+
+    @classmethod
+    def concatenate(cls, parts: Sequence[Self]) -> Self:
+        columns = {name: [getattr(part, name) for part in parts] for name in parts[0]._columns()}
+        return cls(**{name: getattr(each[0], "concatenate", np.concatenate)(each) for name, each in columns.items()})
+
+
+def expand(starts: Array, ends: Array) -> tuple[Array, Array]:
+    """List every member of the ranges `[start, end)`, as (index of the range, member)."""
+    counts = np.maximum(ends - starts, 0)
+    owner = np.repeat(np.arange(len(starts)), counts)
+    return owner, np.arange(len(owner)) + (starts - np.cumsum(counts) + counts)[owner]
+
+
+def merge_intervals(starts: Array, ends: Array, gap: int = 0) -> tuple[Array, Array]:
+    """Sort intervals and join those that are at most `gap` apart."""
+    order = np.argsort(starts, kind="stable")
+    starts, reach = starts[order], np.maximum.accumulate(ends[order])
+    opens = np.ones(len(starts), bool)
+    opens[1:] = starts[1:] > reach[:-1] + gap
+    return starts[opens], reach[np.roll(opens, -1)]
+
+
+@kernel
+def best_rows(groups: Array, values: Array, count: int) -> Array:
+    """For each of `count` groups, the first row with its largest value, or -1 if it has no row."""
+    best = np.full(count, -1, np.int64)
+    for row in range(len(groups)):
+        group = groups[row]
+        if best[group] < 0 or values[row] > values[best[group]]:
+            best[group] = row
+    return best
+
+
+def group_max(groups: Array, values: Array, count: int, empty: float = np.nan) -> Array:
+    """The largest value of each of `count` groups."""
+    return np.append(values, empty)[best_rows(groups, values.astype(np.float64), count)]
+
+
+def integers(*columns: Array | int) -> list[Array]:
+    """Columns of one length and one type, so that a kernel is compiled once. A number stands for a whole column."""
+    return [np.array(column, np.int64) for column in np.broadcast_arrays(*columns)]
+
+
+def sigmoid(log_odds: Array) -> Array:
+    return np.exp(-np.logaddexp(0, -log_odds))

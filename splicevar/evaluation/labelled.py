@@ -1,0 +1,149 @@
+"""Variants with a known effect on splicing, from a VCF or BCF."""
+
+import fnmatch
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import cyvcf2
+import numpy as np
+
+from splicevar.annotate.stream import parser
+from splicevar.core.arrays import Array
+from splicevar.core.errors import VcfError
+from splicevar.genome.reference import Reference, disagreement
+from splicevar.genome.store.registry import ReferenceChoice
+from splicevar.scoring.assessment import Assessment
+from splicevar.scoring.scorer import Scorer
+from splicevar.variants.alleles import Alleles
+from splicevar.variants.edits import to_edits
+from splicevar.vcf.reader import open_source
+
+_WORDS = {
+    "1": 1,
+    "true": 1,
+    "yes": 1,
+    "pathogenic": 1,
+    "likely_pathogenic": 1,
+    "0": 0,
+    "false": 0,
+    "no": 0,
+    "benign": 0,
+    "likely_benign": 0,
+}
+
+
+@dataclass(frozen=True)
+class Labelled:
+    name: str
+    alleles: Alleles
+    labels: Array
+    others: dict[str, Array]
+    """Other tools' scores; NaN where missing."""
+    unlabelled: int
+
+    def assessed(self, scorer: Scorer) -> "Assessed":
+        return Assessed(**vars(self), assessment=scorer.assess(self.alleles))
+
+
+@dataclass(frozen=True)
+class Assessed(Labelled):
+    assessment: Assessment
+
+
+def read_sets(
+    paths: tuple[Path, ...], choice: ReferenceChoice, label: str | None, others: tuple[str, ...] = ()
+) -> tuple[Reference, list[Labelled]]:
+    """The reference that fits the first file, and each file's variants."""
+    with open_source(paths[0]) as source:
+        reference = choice.open(source.header.contigs)
+    sets = [read_labelled(path, reference, label, others) for path in paths]
+    if len({each.name for each in sets}) < len(sets):
+        sets = [replace(each, name=str(path)) for each, path in zip(sets, paths, strict=True)]
+    return reference, sets
+
+
+def read_labelled(path: Path, reference: Reference, label: str | None = None, others: tuple[str, ...] = ()) -> Labelled:
+    """`label` is an INFO field of 0 and 1 or of ClinVar's terms, by default LABEL or CLNSIG."""
+    alleles, alt_counts, declared = _read_alleles(path, reference)
+    label = label or ("CLNSIG" if "CLNSIG" in declared and "LABEL" not in declared else "LABEL")
+    names = [
+        name for pattern in others for name in (fnmatch.filter(declared, pattern) if "*" in pattern else [pattern])
+    ]
+    rows: list[list[float]] = []
+    for variant, count in zip(_variants(path), alt_counts.tolist(), strict=True):
+        labels = map(_label, _per_allele(variant, label, split=label != "CLNSIG"))
+        scores = [map(_number, _other_scores(variant, name)) for name in names]
+        rows += map(list, zip(labels, *scores, strict=True)) if variant.ALT else [[np.nan] * (1 + len(names))] * count
+    table = np.array(rows, float).reshape(len(alleles), 1 + len(names))
+    known = ~np.isnan(table[:, 0])
+    if len(set(table[known, 0])) < 2:
+        raise VcfError(f"{path} needs both positives and negatives in INFO/{label}: 1 and 0, or ClinVar's terms")
+    columns = dict(zip(names, table[known, 1:].T, strict=True))
+    if empty := [name for name, column in columns.items() if np.isnan(column).all()]:
+        raise VcfError(f"{path} has no INFO/{empty[0]} with one plain number per ALT")
+    return Labelled(
+        path.name.partition(".")[0], alleles[known], table[known, 0].astype(int), columns, int((~known).sum())
+    )
+
+
+def _read_alleles(path: Path, reference: Reference) -> tuple[Alleles, Array, list[str]]:
+    """As `annotate` reads them. Also returns how many each record has, and the keys that the header declares."""
+    contigs, parts, counts = reference.genome.contigs, [], []
+    with open_source(path) as source:
+        if reason := disagreement(contigs, source.header.contigs):
+            raise VcfError(f"{path}: {reason}")
+        for records in map(parser(source), source.chunks):
+            parts.append(Alleles.of(records, contigs).packed())
+            counts.append(records.alt_counts)
+    if not parts:
+        raise VcfError(f"{path} has no records")
+    alleles = Alleles.concatenate(parts)
+    to_edits(alleles, reference, 0)[2].refuse_other_assembly()  # Now, and not after an hour of training.
+    return alleles, np.concatenate(counts), list(source.header.key_numbers)
+
+
+def _variants(path: Path) -> Iterator[Any]:
+    cyvcf2.cyvcf2.set_htslib_log_level(0)
+    try:
+        yield from cyvcf2.VCF(str(path), lazy=True)
+    except Exception as error:  # cyvcf2 raises the base class.
+        raise VcfError(f"htslib cannot read {path}: {error}") from error
+
+
+def _per_allele(variant: Any, key: str, split: bool = True) -> list[Any]:
+    value = variant.INFO.get(key)
+    values = (
+        list(value) if isinstance(value, tuple) else value.split(",") if split and isinstance(value, str) else [value]
+    )
+    count = len(variant.ALT)
+    if len(values) not in (1, count) and count:
+        raise VcfError(f"{variant.CHROM}:{variant.POS} has {len(values)} values of {key} for {count} ALTs")
+    return values * count if len(values) == 1 else values
+
+
+def _other_scores(variant: Any, key: str) -> list[Any]:
+    return _spliceai(variant) if key == "SpliceAI" and "|" in str(variant.INFO.get(key)) else _per_allele(variant, key)
+
+
+def _spliceai(variant: Any) -> list[float]:
+    """SpliceAI's own field: the largest of the four delta scores, over genes."""
+    entries = [entry.split("|") for entry in str(variant.INFO.get("SpliceAI") or "").split(",")]
+    deltas = [[_number(text) for entry in entries if entry[0] == alt for text in entry[2:6]] for alt in variant.ALT]
+    return [max((delta for delta in own if delta == delta), default=np.nan) for own in deltas]
+
+
+def _label(value: Any) -> float:
+    """ClinVar joins agreeing terms with `/` and adds others after `|` or `,`. An uncertain one is NaN."""
+    text = f"{value:g}" if isinstance(value, float) else str(value).lower()
+    classes = {_WORDS.get(term, np.nan) for term in re.split("[|,]", text)[0].split("/")}
+    return classes.pop() if len(classes) == 1 else np.nan
+
+
+def _number(value: Any) -> float:
+    try:
+        return float(value)
+    except (TypeError, ValueError):
+        return np.nan

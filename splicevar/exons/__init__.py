@@ -1,0 +1,1 @@
+"""The exon classifier, and tables of its classes."""

@@ -1,0 +1,1 @@
+"""Prepared references: making, finding and opening them."""

@@ -1,0 +1,62 @@
+"""An annotation in a safetensors file: in a prepared reference, or in the cache that spares `-g` its parsing."""
+
+import hashlib
+from contextlib import suppress
+from dataclasses import fields
+from pathlib import Path
+from typing import Any
+
+import safetensors.numpy
+from safetensors import SafetensorError
+
+from splicevar import __version__
+from splicevar.core.errors import GenomeError
+from splicevar.core.files import cache_folder, digest, replacing
+from splicevar.core.texts import Texts
+from splicevar.genome.annotation import Annotation, Exons, Genes, Sites
+from splicevar.genome.contigs import Contigs
+
+_TABLES: dict[str, Any] = {"genes": Genes, "sites": Sites, "exons": Exons, "names": Texts}
+SMALLEST_CACHED = 1 << 20
+MOST_CACHED = 8
+
+
+def save_annotation(annotation: Annotation, path: Path) -> None:
+    columns = {
+        f"{table}/{field.name}": getattr(getattr(annotation, table), field.name).copy()
+        for table, type_ in _TABLES.items()
+        for field in fields(type_)
+    }
+    with replacing(path) as draft:
+        draft.write_bytes(safetensors.numpy.save(columns))
+
+
+def load_annotation(path: Path) -> Annotation:
+    try:
+        columns = safetensors.numpy.load_file(path)
+        return Annotation(
+            **{table: type_(*(columns[f"{table}/{f.name}"] for f in fields(type_))) for table, type_ in _TABLES.items()}
+        )
+    except (SafetensorError, KeyError) as error:
+        raise GenomeError(f"{path} is damaged; run 'splicevar index' again") from error
+
+
+def cached_annotation(gtf: Path, contigs: Contigs, transcripts: list[str] | None) -> Annotation:
+    """The cache goes by the gene file's content and all else that shapes the result, so it is never stale."""
+    path = None
+    if gtf.stat().st_size >= SMALLEST_CACHED:
+        key = repr((__version__, digest(gtf), contigs.lengths(), transcripts or None))
+        with suppress(OSError, GenomeError):
+            path = cache_folder() / f"{hashlib.sha256(key.encode()).hexdigest()[:24]}.genes"
+            return load_annotation(path)
+
+    from splicevar.genome.gtf import read_exons
+    from splicevar.genome.transcripts import build_annotation
+
+    annotation = build_annotation(read_exons(gtf), contigs, transcripts)
+    if path:
+        with suppress(OSError):
+            save_annotation(annotation, path)
+            for old in sorted(path.parent.glob("*.genes"), key=lambda each: each.stat().st_mtime)[:-MOST_CACHED]:
+                old.unlink()
+    return annotation

@@ -1,0 +1,148 @@
+"""All that is known of a batch of alleles. Every output reads this, and none runs a model again."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from splicevar.core.arrays import Array, best_rows, group_max, sigmoid
+from splicevar.genome.windows import GAP_MARGIN
+from splicevar.scoring.curves import BROKEN, HARMFUL, LOWEST, ScoreModel
+from splicevar.scoring.events import Event, Events
+from splicevar.variants.alleles import Alleles, RefChecks, Skip
+from splicevar.variants.haplotypes import Haplotypes
+
+NOTABLE_RISE = 0.2
+"""A new site whose probability rises this much is listed, whatever its score."""
+
+
+@dataclass(frozen=True)
+class Assessment:
+    """What follows from the events is worked out when first read, so `scored_by` another model costs little.
+
+    Properties have one element per allele unless they say otherwise. NaN, or -1, means not assessed.
+    """
+
+    alleles: Alleles
+    checks: RefChecks
+    unread: Array
+    """The `Skip` of each allele that gave no haplotype."""
+    haplotypes: Haplotypes
+    in_gene: Array
+    beside_gap: Array
+    """Whether the reference has N close to the change."""
+    events: Events
+    model: ScoreModel
+
+    def scored_by(self, model: ScoreModel) -> "Assessment":
+        return replace(self, model=model)
+
+    def only(self, rows: Array) -> "Assessment":
+        """Of some alleles, in rising order. It keeps nothing of the others alive."""
+        events = self.events[np.isin(self.events.allele, rows)]
+        return replace(
+            self,
+            alleles=self.alleles[rows].packed(),
+            unread=self.unread[rows],
+            haplotypes=self.haplotypes.only(rows),
+            in_gene=self.in_gene[rows],
+            beside_gap=self.beside_gap[rows],
+            events=replace(events, allele=np.searchsorted(rows, events.allele)),
+        )
+
+    @cached_property
+    def event_scores(self) -> Array:
+        """One per event."""
+        return self.model.scores(self.events)
+
+    @cached_property
+    def _highest(self) -> Array:
+        usable = ~self.events.in_gap
+        worst = group_max(self.events.allele[usable], self.event_scores[usable], len(self.alleles))
+        return np.fmax(worst, np.where(self.in_gene, LOWEST, np.nan))
+
+    @cached_property
+    def skip(self) -> Array:
+        """`unread`, and the reason to withhold each score that would be falsely reassuring."""
+        events = self.events
+        beside_unscored = self._having(events.in_gap & (abs(events.offset) <= GAP_MARGIN))
+        no_site_scored = ~self._having(events.is_loss & ~events.in_gap)
+        unseen = beside_unscored | no_site_scored & (self._having(events.in_gap) | self.in_gene & self.beside_gap)
+        # The ends of a symbolic deletion are often guesses, so it is scored only if it removes a site.
+        vague = self.haplotypes.exist & (self.alleles.deleted > 0) & ~self._having(events.features["broken"] > 0)
+        return np.select([vague, unseen & ~(self._highest >= BROKEN)], [Skip.symbolic, Skip.gap], self.unread)
+
+    def _having(self, events: Array) -> Array:
+        return np.bincount(self.events.allele[events], minlength=len(self.alleles)) > 0
+
+    @cached_property
+    def score(self) -> Array:
+        return np.where(self.skip == Skip.none, self._highest, np.nan)
+
+    @cached_property
+    def counted(self) -> Array:
+        """The rows of the events that the alleles' scores rest on."""
+        return np.flatnonzero(~self.events.in_gap & (self.skip == Skip.none)[self.events.allele])
+
+    @cached_property
+    def _weight(self) -> Array:
+        return importance(self.events, self.event_scores)
+
+    def most_affected(self, kind: int | None = None) -> Array:
+        """The row of the event at the most affected annotated site, of one kind or of either."""
+        rows = self.counted[self.events.is_loss[self.counted]]
+        rows = rows if kind is None else rows[self.events.kind[rows] == kind]
+        return np.append(rows, -1)[best_rows(self.events.allele[rows], self._weight[rows], len(self.alleles))]
+
+    def delta(self, kind: int) -> Array:
+        """The fall in probability at the most affected donor or acceptor."""
+        return np.append(self._falls, np.nan)[self.most_affected(kind)]
+
+    @cached_property
+    def _falls(self) -> Array:
+        return sigmoid(self.events.ref) - sigmoid(self.events.alt)
+
+    @property
+    def gain(self) -> Array:
+        """The largest rise in probability at a new site."""
+        rows = self.counted[self.events.novel[self.counted]]
+        rise = group_max(self.events.allele[rows], -self._falls[rows].clip(None, 0), len(self.alleles), 0)
+        return np.where(self.in_gene & (self.skip == Skip.none), rise, np.nan)
+
+    @property
+    def exon_class(self) -> Array:
+        return np.append(self.events.exon_class, -1)[self.most_affected()]
+
+    @cached_property
+    def listed(self) -> tuple[Array, Array]:
+        """The rows of the events worth reporting, and the score of each one's gene.
+
+        Per allele and gene, these are the most affected donor and acceptor, and a notable gain.
+        """
+        rows, events = self.counted, self.events
+        scores, is_loss = self.event_scores[rows], events.is_loss[rows]
+        pairs, pair = np.unique(events.allele[rows] << 32 | events.gene[rows], return_inverse=True)
+        notable = (scores >= HARMFUL) | (-self._falls[rows] >= NOTABLE_RISE)
+        slot = 3 * pair + np.where(is_loss, events.kind[rows], 2)
+        best = best_rows(slot, np.where(is_loss, self._weight[rows], scores + notable), 3 * len(pairs))
+        best = best[best >= 0]
+        best = best[is_loss[best] | notable[best]]
+        return rows[best], group_max(pair, scores, len(pairs))[pair[best]]
+
+
+def importance(events: Events, scores: Array) -> Array:
+    """Ranks annotated sites by their change in log-odds. No harmless change, however large, hides a harmful one."""
+    return abs(events.ref - events.alt) + 1000 * (scores >= HARMFUL) + 1e-9 * scores
+
+
+def without_repeats(events: Events, model: ScoreModel) -> Events:
+    """Of the sites that a deletion removes from one gene, keep those that could be reported. There may be thousands."""
+    deleted = np.flatnonzero((events.event == Event.loss) & events.deleted & ~events.in_gap)
+    if not len(deleted):
+        return events
+    gone, kept = events[deleted], np.ones(len(events), bool)
+    groups, group = np.unique((gone.allele << 32 | gone.gene) << 1 | gone.kind, return_inverse=True)
+    scores, kept[deleted] = model.scores(gone), False
+    for rank in (scores, importance(gone, scores)):
+        kept[deleted[best_rows(group, rank, len(groups))]] = True
+    return events[kept]

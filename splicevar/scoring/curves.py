@@ -1,0 +1,89 @@
+"""SPLICEVAR_SCORE: each event's log-odds are a bias plus one monotone curve per feature, and the worst event wins."""
+
+import json
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from splicevar.core.arrays import Array, sigmoid
+from splicevar.core.errors import ModelError
+from splicevar.core.files import replacing
+from splicevar.models.weights import FORMAT, check_format
+from splicevar.scoring.events import SCORED, Event, Events
+
+DIGITS = 4
+LOWEST = 0.0001
+"""The score of an allele that was assessed and does nothing; never 0."""
+HARMFUL = 0.2
+"""From this score on, a detail entry's consequence names a loss or a gain."""
+MAJOR = 0.5
+BROKEN = 0.6
+"""The least score for breaking or deleting a site whose `usage` is at least `MAJOR`, however weak the site looks."""
+
+
+@dataclass(frozen=True)
+class Cascade:
+    """What a candidate needs, in log-odds, to go on from each stage."""
+
+    motif: float = -1.5
+    motif_rise: float = 0.5
+    core: float = -4.0
+    core_rise: float = 0.5
+    full: float = -3.0
+    """Below this a new site is reported in SPLICEVAR_GAIN, but is no event."""
+    partner_motif: float = -4.0
+    partners: int = 4
+    """How many of the best motifs are tried as a pseudoexon's other end."""
+
+
+@dataclass(frozen=True)
+class ScoreModel:
+    events: dict[str, dict[str, Any]]
+    """Per event: `bias`, and `curves`, each a list of [feature value, log-odds] that is flat past its ends."""
+    cascade: Cascade
+    record: dict[str, Any]
+
+    @classmethod
+    def load(cls, path: Path) -> "ScoreModel":
+        try:
+            record = json.loads(path.read_text("utf-8-sig"))
+            check_format(path, record)
+            events, cascade = record.pop("events"), Cascade(**record.pop("cascade", {}))
+            for event in (kind.name for kind in SCORED):
+                for points in events[event]["curves"].values():
+                    x, y = np.array(points, float).T
+                    if not (np.diff(x) > 0).all() or not np.isfinite(y + events[event]["bias"]).all():
+                        raise ValueError(f"a curve of '{event}' is out of order or not finite")
+        except (ValueError, KeyError, TypeError, AttributeError) as error:
+            raise ModelError(f"{path} is not a splicevar score model, or is damaged: {error}") from error
+        return cls(events, cascade, record)
+
+    def save(self, path: Path) -> None:
+        text = json.dumps(
+            {"format": FORMAT, **self.record, "cascade": vars(self.cascade), "events": self.events}, indent=1
+        )
+        with replacing(path) as draft:
+            draft.write_text(re.sub(r"\[\s+(-?[\d.]+),\s+(-?[\d.]+)\s+\]", r"[\1, \2]", text) + "\n")
+
+    def scores(self, events: Events) -> Array:
+        scores = np.full(len(events), LOWEST)
+        for event in SCORED:
+            rows = events.event == event
+            scores[rows] = sigmoid(self._log_odds(event, events.features[rows])).clip(LOWEST)
+        return np.where(
+            (events.features["broken"] > 0) & (events.features["usage"] >= MAJOR), scores.clip(BROKEN), scores
+        )
+
+    def _log_odds(self, event: Event, features: Array) -> Array:
+        model = self.events[event.name]
+        if unknown := model["curves"].keys() - set(features.dtype.names or ()):
+            raise ModelError(f"the score model uses {', '.join(unknown)}, which this splicevar lacks; upgrade it")
+        log_odds = np.full(len(features), float(model["bias"]))
+        for name, points in model["curves"].items():
+            log_odds += np.interp(features[name], *np.transpose(points))
+        if not np.isfinite(log_odds).all():
+            raise ModelError("the score model gave a number that is not finite; it is damaged")
+        return log_odds

@@ -1,0 +1,177 @@
+"""Train the Deep Splicing Code's exon classifiers."""
+
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from tqdm import tqdm
+
+from splicevar.core.arrays import Array
+from splicevar.core.errors import ModelError
+from splicevar.evaluation.metrics import Ranking, mean_metrics
+from splicevar.exons.model import CLASSES, ENDS, HALF, ExonModel, plain_features
+from splicevar.genome.reference import Reference
+from splicevar.genome.windows import one_hot
+from splicevar.models.architectures import exon_network, get_arrays
+from splicevar.models.backend import keras
+from splicevar.models.engine import load_engine
+from splicevar.models.folder import EXONS_FILE, WeightsFolder, sites_file
+from splicevar.models.weights import Weights
+from splicevar.training.exons.data import ALT3, ALT5, CASSETTE, CONSTITUTIVE, LabelledExons, labelled_exons
+from splicevar.training.folds import HELD_OUT, balanced_folds, held_out_contigs, hold_out
+
+HIGH_LEVEL = 0.8
+PATIENCE = 5
+
+
+@dataclass(frozen=True)
+class Task:
+    classes: tuple[int, ...]
+    ends: tuple[str, ...]
+    units: int
+
+
+TASKS = {
+    "DSC": Task((CONSTITUTIVE, CASSETTE, ALT3, ALT5), ENDS, 64),
+    "CON-ES": Task((CONSTITUTIVE, CASSETTE), ENDS, 64),
+    "CON-ALT3": Task((CONSTITUTIVE, ALT3), ("acceptor",), 32),
+    "CON-ALT5": Task((CONSTITUTIVE, ALT5), ("donor",), 32),
+}
+
+
+@dataclass(frozen=True)
+class ExonRecipe:
+    model: str = "DSC"
+    lengths: str = "log"
+    """`raw` is the paper's; `log` also says whether the exon keeps the reading frame; `none` leaves them out."""
+    strengths: bool = True
+    """Whether it is also told the ±20 site models' log-odds of its own and of rival sites, which the paper's is not."""
+    sequence: bool = True
+    examples: int | None = None
+    epochs: int = 40
+    seed: int = 0
+
+
+def train_exons(
+    reference: Reference,
+    labels: Path | None,
+    recipe: ExonRecipe,
+    held_out: tuple[str, ...] | None,
+    folder: Path,
+    command: str,
+    quiet: bool,
+) -> dict[str, float]:
+    """Write the weights into `folder`, and return their metrics on the held-out contigs."""
+    exons, names = _examples(reference, labels, recipe), held_out_contigs(reference, held_out)
+    tested = hold_out(reference.genome.contigs, names)[exons.contig] == HELD_OUT
+    weights = _fit(exons[~tested], recipe, _site_weights(folder, recipe), quiet)
+    metrics = _measure(weights, exons[tested], recipe) if tested.any() else {}
+    record = {"recipe": asdict(recipe), "held_out": names, "command": command, "metrics": metrics}
+    folder.mkdir(parents=True, exist_ok=True)
+    name = EXONS_FILE if recipe.model == "DSC" else f"{recipe.model.lower()}-{EXONS_FILE}"
+    Weights(weights.arrays, weights.record | record).save(folder / name)
+    return metrics
+
+
+def cross_validate_exons(
+    reference: Reference, labels: Path | None, recipe: ExonRecipe, folds: int, folder: Path, quiet: bool
+) -> dict[str, float]:
+    exons = _examples(reference, labels, recipe)
+    fold = balanced_folds(np.bincount(exons.contig), folds)[exons.contig]
+    sites = _site_weights(folder, recipe)
+    return mean_metrics(
+        [_measure(_fit(exons[fold != k], recipe, sites, quiet), exons[fold == k], recipe) for k in range(folds)]
+    )
+
+
+def _site_weights(folder: Path, recipe: ExonRecipe) -> Weights | None:
+    """The ±20 models of the folder being built, or else the shipped ones."""
+    return Weights.load(WeightsFolder(folder).find(sites_file(20))) if recipe.strengths else None
+
+
+def _examples(reference: Reference, labels: Path | None, recipe: ExonRecipe) -> LabelledExons:
+    if not recipe.sequence and recipe.lengths == "none" and not recipe.strengths:
+        raise ModelError("without the sequence and the lengths there is nothing to learn from")
+    exons = labelled_exons(reference, labels)
+    return exons[np.isin(exons.label, TASKS[recipe.model].classes)]
+
+
+def _fit(exons: LabelledExons, recipe: ExonRecipe, sites: Weights | None, quiet: bool) -> Weights:
+    """The paper's optimiser and batch size. A random ninth of the exons decides when to stop."""
+    if len(exons) < 10:
+        raise ModelError(f"only {len(exons)} labelled exons are left to train on; hold out fewer contigs")
+    task, rng = TASKS[recipe.model], np.random.default_rng(recipe.seed)
+    chosen = [rng.permutation(np.flatnonzero(exons.label == label))[: recipe.examples] for label in task.classes]
+    exons = exons[rng.permutation(np.concatenate(chosen))]
+    ends = task.ends if recipe.sequence else ()
+    numbers = plain_features(exons.inputs, recipe.lengths, load_engine(sites) if sites else None)
+    mean, deviation = numbers.mean(0), numbers.std(0) + 1e-6
+    inputs = {end: one_hot(getattr(exons.inputs, end)) for end in ends}
+    if numbers.size:
+        inputs["numbers"] = ((numbers - mean) / deviation).astype(np.float32)
+    targets = np.searchsorted(task.classes, exons.label)
+    stops = np.arange(len(exons)) % 9 == 0
+
+    def part(rows: Array) -> tuple[dict[str, Array], Array]:
+        return {name: array[rows] for name, array in inputs.items()}, targets[rows]
+
+    keras.utils.set_random_seed(recipe.seed)
+    network = exon_network(ends, 2 * HALF, numbers.shape[1], task.units, len(task.classes))
+    network.compile(
+        keras.optimizers.Adam(5e-4),
+        keras.losses.SparseCategoricalCrossentropy(from_logits=True),
+        steps_per_execution=16,
+    )
+    with tqdm(total=recipe.epochs, desc=recipe.model, unit="epoch", disable=quiet or None) as bar:
+        callbacks = [
+            keras.callbacks.EarlyStopping(patience=PATIENCE, restore_best_weights=True),
+            keras.callbacks.LambdaCallback(on_epoch_end=lambda *_: bar.update()),
+        ]
+        network.fit(*part(~stops), 100, recipe.epochs, 0, callbacks, validation_data=part(stops))
+
+    arrays = get_arrays(network) | {f"sites/{name}": array for name, array in (sites.arrays if sites else {}).items()}
+    record: dict[str, Any] = {
+        "architecture": recipe.model,
+        "window": HALF,
+        "ends": ends,
+        "lengths": recipe.lengths,
+        "call_weights": [],
+    }
+    record |= {"mean": mean.tolist(), "deviation": deviation.tolist(), "sites": sites.record if sites else None}
+    weights = Weights(arrays, record).rounded()
+    record["call_weights"] = _call_weights(ExonModel(weights).probabilities(exons.inputs), targets).tolist()
+    return weights
+
+
+def _call_weights(probabilities: Array, targets: Array) -> Array:
+    """Factors under which each class has the highest probability about as often as it is the target."""
+    classes = probabilities.shape[1]
+    wanted, weights = np.bincount(targets, minlength=classes), np.ones(classes)
+    for step in range(300):
+        called = np.bincount((probabilities * weights).argmax(1), minlength=classes)
+        weights *= np.exp(np.sign(wanted - called) * 0.3 * 0.98**step)
+    return weights / weights[0]
+
+
+def _measure(weights: Weights, exons: LabelledExons, recipe: ExonRecipe) -> dict[str, float]:
+    """AUC of each class against the rest; also with only the alternative events of high, or of lower, level."""
+    classes = TASKS[recipe.model].classes
+    model = ExonModel(weights)
+    probabilities = model.probabilities(exons.inputs)
+    constitutive = exons.label == CONSTITUTIVE
+    subsets = {
+        "": np.ones(len(exons), bool),
+        "_high": constitutive | (exons.level > HIGH_LEVEL),
+        "_moderate": constitutive | (exons.level <= HIGH_LEVEL),
+    }
+    metrics: dict[str, float] = {"exons": len(exons)}
+    for suffix, rows in subsets.items():
+        areas = [
+            Ranking(exons.label[rows] == label, probabilities[rows, i]).areas()[1] for i, label in enumerate(classes)
+        ]
+        metrics[f"mean_auc{suffix}"] = float(np.mean(areas))
+        if not suffix:
+            metrics |= {f"{CLASSES[label]}_auc": area for label, area in zip(classes, areas, strict=True)}
+    called = np.bincount(model.calls(probabilities), minlength=len(classes)) / len(exons)
+    return metrics | {f"{CLASSES[label]}_called": float(share) for label, share in zip(classes, called, strict=True)}

@@ -1,0 +1,1 @@
+"""Fitting the score to labelled variants."""

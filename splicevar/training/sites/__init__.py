@@ -1,0 +1,1 @@
+"""Training the donor and acceptor models."""
