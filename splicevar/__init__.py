@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from splicevar.core.errors import SplicevarError
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = ["Annotator", "Effect", "Result", "SplicevarError", "__version__"]
 
 if TYPE_CHECKING:

@@ -63,7 +63,9 @@ class Effect:
     consequence: str = _detail("Consequence", lambda e: Words(CONSEQUENCES, e.consequence))
     gene: str = _detail("Gene", lambda e: _names(e, e.genes.name))
     gene_id: str = _detail("GeneID", lambda e: _names(e, e.genes.id))
-    transcript: str | None = _detail("Transcript", lambda e: _names(e, e.events.transcript))
+    transcript: str | None = _detail(
+        "Transcript", lambda e: _names(e, e.reference.annotation.transcript_names(e.events.transcript))
+    )
     strand: str = _detail("Strand", lambda e: Words(("+", "-"), (e.genes.strand < 0).astype(int)))
     score: float = _detail("Score", lambda e: Numbers(e.gene_score, DIGITS))
     site: str = _detail("Site", lambda e: Words(KINDS, e.events.kind))

@@ -81,7 +81,7 @@ def exon_rows(exons: Exons, reference: Reference, model: ExonModel, threads: int
             np.where(some.strand > 0, "+", "-").tolist(),
             *(
                 [re.sub(r"\s", " ", text) or "." for text in annotation.names[ids].where(ids >= 0).tolist()]
-                for ids in (name, gene_id, some.transcript)
+                for ids in (name, gene_id, annotation.transcript_names(some.transcript))
             ),
         ]
         classes = class_rows(inputs, model, (some.transcript >= 0) | _spliced(inputs))

@@ -1,4 +1,4 @@
-"""Genes, splice sites and internal exons as arrays on a genome's axis."""
+"""Genes, transcripts, splice sites and internal exons as arrays on a genome's axis."""
 
 import difflib
 import re
@@ -11,6 +11,7 @@ from splicevar.core.arrays import Array, Columns, best_rows, expand, merge_inter
 from splicevar.core.errors import GenomeError
 from splicevar.core.texts import Texts
 from splicevar.genome.junctions import exon_side
+from splicevar.genome.transcripts import Chains, Transcripts
 
 IN_USE = 0.25
 """A site with at least this `usage` shapes its gene. One with less is dormant in most transcripts."""
@@ -42,6 +43,7 @@ class Sites(Columns):
     strand: Array
     gene: Array
     transcript: Array
+    """The row of the best transcript that has the site. The exon and the intron below are that one's."""
     usage: Array
     """The share of the gene's transcripts across this place that splice here; 1 on a canonical transcript."""
     exon_length: Array
@@ -81,6 +83,8 @@ class Exons(Columns):
 @dataclass(frozen=True)
 class Annotation:
     genes: Genes
+    transcripts: Transcripts
+    chains: Chains
     sites: Sites
     exons: Exons
     names: Texts
@@ -119,6 +123,25 @@ class Annotation:
     def sites_between(self, after: Array, before: Array) -> tuple[Array, Array]:
         """For each open interval, the range of rows of the sites inside it."""
         return np.searchsorted(self.sites.junction, after, "right"), np.searchsorted(self.sites.junction, before)
+
+    def site_at(self, junctions: Array, genes: Array, kinds: Array) -> Array:
+        """The row of each gene's site of that kind at a junction, or -1."""
+        row, site = expand(*self.sites_between(junctions - 1, junctions + 1))
+        same = (self.sites.gene[site] == genes[row]) & (self.sites.kind[site] == kinds[row])
+        found = np.full(len(junctions), -1)
+        found[row[same]] = site[same]
+        return found
+
+    def transcripts_across(self, junctions: Array, genes: Array) -> tuple[Array, Array]:
+        """Every (junction, transcript of its gene) where the transcript goes on past the junction both ways."""
+        transcripts, genes = self.transcripts, genes.astype(self.transcripts.gene.dtype)
+        row, transcript = expand(*np.searchsorted(transcripts.gene, [genes, genes + 1]))
+        across = (transcripts.start[transcript] < junctions[row]) & (junctions[row] < transcripts.end[transcript])
+        return row[across], transcript[across]
+
+    def transcript_names(self, rows: Array) -> Array:
+        """Rows of `names`; -1 for row -1."""
+        return np.where(rows < 0, -1, self.transcripts.name[rows])
 
     def as_exons(self, starts: Array, ends: Array, strands: Array) -> Exons:
         """Describe any stretches as exons of the annotation.

@@ -8,7 +8,7 @@ import numpy as np
 from splicevar.core.arrays import Array
 
 PADDING = 4096
-"""Unknown bases between contigs on the axis, so that no window reaches a neighbour."""
+"""Unknown bases between contigs on the axis, so that a window up to this half-width reaches no neighbour."""
 
 MITOCHONDRION = "MT"
 _HUMAN_ACCESSIONS = {f"NC_{number:06}": str(number) for number in range(1, 23)} | {
@@ -69,6 +69,12 @@ class Contigs:
     def at(self, positions: Array) -> Array:
         """The contig that holds each position on the axis, or that precedes it."""
         return np.maximum(np.searchsorted(self.start, positions, "right") - 1, 0)
+
+    def overhang(self, junctions: Array, flank: int) -> tuple[Array, Array]:
+        """How many of `flank` bases left and right of each junction lie past the padding, where a neighbour may be."""
+        contig = self.at(junctions)
+        room = junctions - self.start[contig], self.end[contig] - junctions
+        return (flank - PADDING - room[0]).clip(0), (flank - PADDING - room[1]).clip(0)
 
     def lengths(self) -> dict[str, int]:
         return dict(zip(self.names, self.length.tolist(), strict=True))

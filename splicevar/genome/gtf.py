@@ -1,6 +1,7 @@
 """GTF and GFF3 files, as their publishers write them, to one table of exons."""
 
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -12,39 +13,50 @@ from splicevar.core.errors import GenomeError
 
 _CHUNK = 4 << 20
 _COLUMNS = ["contig", "source", "feature", "start", "end", "score", "strand", "phase", "attributes"]
-_NEVER_PARENTS = ["CDS", "UTR", "start_codon", "stop_codon", "five_prime_UTR", "three_prime_UTR", "cDNA_match", "match"]
-_TRANSCRIPT = ["contig", "strand", "transcript"]
+_CODING = ["CDS", "stop_codon"]
+"""GTF leaves the stop codon out of the CDS, and GFF3 does not. Together they are the same in both."""
+_NEVER_PARENTS = ["UTR", "start_codon", "five_prime_UTR", "three_prime_UTR", "cDNA_match", "match"]
+_PARENT = ["contig", "strand", "parent"]
+CDS_COLUMNS = ("cds_start", "cds_end", "phase")
 
 
 def read_exons(path: Path) -> pl.DataFrame:
     """One or more rows per transcript, each with some of its exons, 0-based and half-open.
 
     Columns: contig, strand (1 or -1), start and end (lists), transcript, gene_id, gene, coding (true where the
-    file gives no type), and rank (2 for MANE Select, 1 for another canonical mark, else 0).
+    file gives no type), rank (as in `Transcripts`), and cds_start, cds_end and phase (null without a CDS).
     """
-    gff3, parts = None, []
+    gff3, waiting, parts, coding = None, [], [], []
     try:
         for rows in _rows(path):
             attributes = rows.filter(feature="exon")["attributes"]
             if gff3 is None and len(attributes):
                 gff3 = attributes.str.contains(r"(?:^|;)\s*Parent=").any()
-            parts.append(rows if gff3 is None else _describe(rows, gff3))
+            waiting.append(rows)
+            if gff3 is not None:
+                parts += [_describe(each, gff3) for each in waiting]
+                coding += [_coding(each, gff3) for each in waiting]
+                waiting = []
     except DAMAGED as error:
         raise GenomeError(f"{path} is truncated or damaged: {error}") from error
     if gff3 is None:
         raise GenomeError(f"{path} has no exon rows; give a GTF or GFF3 file of transcripts")
-    rows = pl.concat(_describe(part, gff3) if "attributes" in part.columns else part for part in parts)
+    rows = pl.concat(parts)
     _refuse(path, rows.filter(pl.col("parent").is_null(), exon=True), "the exon has no transcript_id or Parent")
     exons = _link_gff3(rows) if gff3 else _link_gtf(rows)
+    exons = exons.join(_whole_cds(pl.concat(coding)), on=_PARENT, how="left")
     gene_id = pl.coalesce("gene_id", "gene", "transcript")
     return exons.filter(pl.col("strand") != 0).select(
-        *_TRANSCRIPT,
+        "contig",
+        "strand",
+        "transcript",
         "start",
         "end",
         gene_id.alias("gene_id"),
         pl.coalesce("gene", gene_id).alias("gene"),
         pl.col("coding").fill_null(True),
         "rank",
+        *CDS_COLUMNS,
     )
 
 
@@ -70,7 +82,8 @@ def _rows(path: Path) -> Iterator[pl.DataFrame]:
             _refuse(path, rows.filter(pl.col("attributes").is_null()), "expected 9 columns separated by tabs")
             rows = rows.filter(~pl.col("feature").is_in(_NEVER_PARENTS))
             placed = pl.col("start").is_between(1, "end") & (pl.col("end") < 1 << 40) & pl.col("strand").is_not_null()
-            _refuse(path, rows.filter(~placed.fill_null(False), feature="exon"), "bad start, end or strand")
+            used = pl.col("feature").is_in(["exon", *_CODING])
+            _refuse(path, rows.filter(~placed.fill_null(False), used), "bad start, end or strand")
             yield rows
             if sequences:
                 return
@@ -81,17 +94,43 @@ def _refuse(path: Path, bad_rows: pl.DataFrame, reason: str) -> None:
         raise GenomeError(f"{path}, line {bad_rows['line'][0]}: {reason}")
 
 
+def _value(gff3: bool, *keys: str) -> pl.Expr:
+    """That of the first of these attributes that a row has."""
+    pattern = r"=([^;]*)" if gff3 else r' +("+[^"]*|[^;]*)'
+    found = (pl.col("attributes").str.extract(rf'(?:^"?|;) *{key}{pattern}').str.strip_chars('" \t') for key in keys)
+    return pl.coalesce(column.replace("", None) for column in found)
+
+
+def _coding(rows: pl.DataFrame, gff3: bool) -> pl.DataFrame:
+    """As `_whole_cds`, for the rows of one chunk."""
+    parents = _value(gff3, "Parent").str.split(",") if gff3 else pl.concat_list(_value(gff3, "transcript_id"))
+    rows = rows.filter(pl.col("feature").is_in(_CODING)).select(
+        "contig",
+        pl.col("strand").cast(pl.Int8),
+        parent=parents,
+        cds_start=pl.col("start") - 1,
+        cds_end="end",
+        phase=pl.col("phase").str.strip_chars().replace_strict({"1": 1, "2": 2}, default=0, return_dtype=pl.Int8),
+    )
+    return _whole_cds(rows.explode("parent"))
+
+
+def _whole_cds(pieces: pl.DataFrame) -> pl.DataFrame:
+    """Each transcript's coding stretch, with the phase of the piece that it starts with."""
+    along = pl.when(pl.col("strand") > 0).then("cds_start").otherwise(-pl.col("cds_end"))
+    return (
+        pieces.sort(along)
+        .group_by(_PARENT)
+        .agg(pl.col("cds_start").min(), pl.col("cds_end").max(), pl.col("phase").first())
+    )
+
+
 def _describe(rows: pl.DataFrame, gff3: bool) -> pl.DataFrame:
     """Replace the attribute text, which is most of a file, with the few values in it that matter.
 
     Rows that then differ only in their coordinates become one.
     """
-    text = pl.col("attributes")
-
-    def value(*keys: str) -> pl.Expr:
-        pattern = r"=([^;]*)" if gff3 else r' +("+[^"]*|[^;]*)'
-        found = (text.str.extract(rf'(?:^"?|;) *{key}{pattern}').str.strip_chars('" \t') for key in keys)
-        return pl.coalesce(column.replace("", None) for column in found)
+    text, value = pl.col("attributes"), partial(_value, gff3)
 
     def tagged(pattern: str) -> pl.Expr:
         return text.str.contains(rf'tag[ =]"*[^;"]*(?:{pattern})').cast(pl.Int8)
@@ -101,7 +140,7 @@ def _describe(rows: pl.DataFrame, gff3: bool) -> pl.DataFrame:
         key: pl.when(~exon).then(value(name)) for key, name in (("id", "ID"), ("name", "Name")) if gff3
     }
     ids |= {"label": value("transcript_id")} if gff3 else {}
-    rows = rows.filter(exon | (pl.col("feature") == "transcript") | gff3).select(
+    rows = rows.filter(exon | (pl.col("feature") == "transcript") | gff3, ~pl.col("feature").is_in(_CODING)).select(
         "line",
         "contig",
         pl.col("strand").cast(pl.Int8),
@@ -112,7 +151,9 @@ def _describe(rows: pl.DataFrame, gff3: bool) -> pl.DataFrame:
         gene_id=value("gene_id"),
         gene=value("gene_name", "(?:ref_gene_name|gene)"),
         coding=value("(?:gene_type|gene_biotype|biotype)") == "protein_coding",
-        rank=pl.max_horizontal(2 * tagged("MANE[_ ]Select"), tagged("Ensembl_canonical|RefSeq[_ ]Select")),
+        rank=pl.max_horizontal(
+            2 * tagged("MANE[_ ]Select"), tagged("MANE[_ ]Plus[_ ]Clinical|Ensembl_canonical|RefSeq[_ ]Select")
+        ),
         **ids,
     )
     return rows.group_by(pl.exclude("line", "start", "end"), maintain_order=True).agg(
@@ -122,9 +163,9 @@ def _describe(rows: pl.DataFrame, gff3: bool) -> pl.DataFrame:
 
 def _link_gtf(rows: pl.DataFrame) -> pl.DataFrame:
     """Some GTFs put names and tags on the transcript's row alone."""
-    rows = rows.rename({"parent": "transcript"})
-    transcripts = rows.group_by(_TRANSCRIPT).agg(pl.col("gene_id", "gene", "coding", "rank").max())
-    return rows.filter("exon").select(*_TRANSCRIPT, "start", "end").join(transcripts, on=_TRANSCRIPT)
+    transcripts = rows.group_by(_PARENT).agg(pl.col("gene_id", "gene", "coding", "rank").max())
+    exons = rows.filter("exon").select(*_PARENT, "start", "end", transcript="parent")
+    return exons.join(transcripts, on=_PARENT)
 
 
 def _link_gff3(rows: pl.DataFrame) -> pl.DataFrame:

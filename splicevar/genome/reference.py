@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -30,8 +31,13 @@ class Reference:
 def read_reference(fasta: Path, gtf: Path, transcripts: list[str] | None = None) -> Reference:
     from splicevar.genome.fasta import Fasta
 
+    def exons() -> Any:
+        from splicevar.genome.gtf import read_exons
+
+        return read_exons(gtf)
+
     genome = Fasta(fasta)
-    reference = Reference(genome, cached_annotation(gtf, genome.contigs, transcripts), fasta.name, gtf.name)
+    reference = Reference(genome, cached_annotation(gtf, exons, genome.contigs, transcripts), fasta.name, gtf.name)
     check_genes(reference)
     return reference
 

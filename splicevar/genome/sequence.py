@@ -24,6 +24,7 @@ class Excerpt:
     codes: Array
     starts: Array
     offsets: Array
+    contigs: Contigs
 
     def locate(self, positions: Array) -> Array:
         """Indices into `codes` for positions on the axis, which must have been fetched."""
@@ -31,7 +32,13 @@ class Excerpt:
         return positions + (self.offsets - self.starts)[stretch]
 
     def windows(self, junctions: Array, strands: Array, half: int) -> Array:
-        return cut(self.codes, self.locate(junctions), strands, half)
+        """Each is N past the end of its junction's contig."""
+        windows = cut(self.codes, self.locate(junctions), strands, half)
+        if half > PADDING:
+            left, right = self.contigs.overhang(junctions, half)
+            first, last = np.where(strands > 0, [left, right], [right, left])[:, :, None]
+            windows[(np.arange(2 * half) < first) | (np.arange(2 * half) >= 2 * half - last)] = N
+        return windows
 
 
 class Genome(ABC):
@@ -49,7 +56,7 @@ class Genome(ABC):
         codes = np.empty(bounds[-1], np.uint8)
         for start, begin, end in zip(starts.tolist(), bounds[:-1].tolist(), bounds[1:].tolist(), strict=True):
             self.read(start, codes[begin:end])
-        return Excerpt(codes, starts, bounds[:-1])
+        return Excerpt(codes, starts, bounds[:-1], self.contigs)
 
     def windows(self, junctions: Array, strands: Array, half: int) -> Array:
         return self.fetch(junctions - half, junctions + half, gap=512).windows(junctions, strands, half)

@@ -35,7 +35,7 @@ class Events(Columns):
     event: Array
     gene: Array
     transcript: Array
-    """A row of the annotation's names, or -1."""
+    """A row of the annotation's transcripts, or -1."""
     kind: Array
     junction: Array
     """On the axis."""

@@ -7,9 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from splicevar.core.errors import GenomeError
+from splicevar.genome.building import build_annotation
 from splicevar.genome.contigs import Contigs
 from splicevar.genome.gtf import read_exons
-from splicevar.genome.transcripts import build_annotation
 from tests.helpers import Locus, vcf_text
 
 # Per publisher: the attributes of the gene's row, the transcript's and the exons', and the names that they should give.

@@ -1,10 +1,11 @@
 """An annotation in a safetensors file: in a prepared reference, or in the cache that spares `-g` its parsing."""
 
 import hashlib
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import fields
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import safetensors.numpy
 from safetensors import SafetensorError
@@ -15,8 +16,19 @@ from splicevar.core.files import cache_folder, digest, replacing
 from splicevar.core.texts import Texts
 from splicevar.genome.annotation import Annotation, Exons, Genes, Sites
 from splicevar.genome.contigs import Contigs
+from splicevar.genome.transcripts import Chains, Transcripts
 
-_TABLES: dict[str, Any] = {"genes": Genes, "sites": Sites, "exons": Exons, "names": Texts}
+if TYPE_CHECKING:
+    import polars as pl
+
+_TABLES: dict[str, Any] = {
+    "genes": Genes,
+    "transcripts": Transcripts,
+    "chains": Chains,
+    "sites": Sites,
+    "exons": Exons,
+    "names": Texts,
+}
 SMALLEST_CACHED = 1 << 20
 MOST_CACHED = 8
 
@@ -41,19 +53,23 @@ def load_annotation(path: Path) -> Annotation:
         raise GenomeError(f"{path} is damaged; run 'splicevar index' again") from error
 
 
-def cached_annotation(gtf: Path, contigs: Contigs, transcripts: list[str] | None) -> Annotation:
-    """The cache goes by the gene file's content and all else that shapes the result, so it is never stale."""
+def cached_annotation(
+    source: Path, read: Callable[[], "pl.DataFrame"], contigs: Contigs, transcripts: list[str] | None
+) -> Annotation:
+    """Of the exons that `read` gets from `source`.
+
+    The cache goes by that file's content and all else that shapes the result, so it is never stale.
+    """
     path = None
-    if gtf.stat().st_size >= SMALLEST_CACHED:
-        key = repr((__version__, digest(gtf), contigs.lengths(), transcripts or None))
+    if source.stat().st_size >= SMALLEST_CACHED:
+        key = repr((__version__, digest(source), contigs.lengths(), transcripts or None))
         with suppress(OSError, GenomeError):
             path = cache_folder() / f"{hashlib.sha256(key.encode()).hexdigest()[:24]}.genes"
             return load_annotation(path)
 
-    from splicevar.genome.gtf import read_exons
-    from splicevar.genome.transcripts import build_annotation
+    from splicevar.genome.building import build_annotation
 
-    annotation = build_annotation(read_exons(gtf), contigs, transcripts)
+    annotation = build_annotation(read(), contigs, transcripts)
     if path:
         with suppress(OSError):
             save_annotation(annotation, path)

@@ -14,11 +14,11 @@ from xopen import xopen
 from splicevar.core.compression import DAMAGED
 from splicevar.core.errors import GenomeError
 from splicevar.core.files import digest, fingerprint, replacing
+from splicevar.genome.building import build_annotation
 from splicevar.genome.contigs import PADDING, Contigs
 from splicevar.genome.gtf import read_exons
 from splicevar.genome.reference import check_genes
 from splicevar.genome.store.prepared import EXONS, SEQUENCE, Prepared, Source
-from splicevar.genome.transcripts import build_annotation
 from splicevar.genome.windows import N, encode
 
 _CHUNK = 8 << 20
@@ -27,7 +27,7 @@ _GAP = bytes([N]) * PADDING
 
 def prepare(fasta: Path, gtf: Path, folder: Path, quiet: bool = True) -> Prepared:
     """The folder appears whole or not at all. Jobs that have an earlier one open keep reading that."""
-    sources = [Source(str(path.absolute()), fingerprint(path), digest(path)) for path in (fasta, gtf)]
+    of_fasta, of_gtf = (Source(str(path.absolute()), fingerprint(path), digest(path)) for path in (fasta, gtf))
     exons = read_exons(gtf)
     folder.parent.mkdir(parents=True, exist_ok=True)
     previous = folder.with_name(f".{folder.name}.previous")
@@ -36,7 +36,7 @@ def prepare(fasta: Path, gtf: Path, folder: Path, quiet: bool = True) -> Prepare
         with (draft / SEQUENCE).open("wb") as sequence:
             contigs = Contigs(_copy_sequence(fasta, sequence, quiet))
         exons.write_parquet(draft / EXONS)
-        prepared = Prepared(draft, contigs, *sources)
+        prepared = Prepared(draft, contigs, of_fasta, of_gtf)
         prepared.save(build_annotation(exons, contigs))
         check_genes(prepared.open())
         if folder.exists():

@@ -5,11 +5,15 @@ sequence.bin             the genome's axis, one code per byte
 annotation.safetensors   the columns of `Annotation`
 exons.parquet            the transcripts' exons, from which `--transcripts` builds a narrower annotation
 *.npy                    what the models say of it, named by the weights' hash; optional (`scoring.unedited`)
+
+Format 1 lacks the transcripts in its annotation, and the CDS in its exons. Its annotation is built anew from the exons
+and kept in the user's cache; the folder is not touched.
 """
 
 import json
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from splicevar.core.errors import GenomeError
 from splicevar.core.files import digest, fingerprint
@@ -17,9 +21,9 @@ from splicevar.genome.annotation import Annotation
 from splicevar.genome.contigs import Contigs
 from splicevar.genome.reference import Reference
 from splicevar.genome.sequence import PreparedGenome
-from splicevar.genome.store.annotation_file import load_annotation, save_annotation
+from splicevar.genome.store.annotation_file import cached_annotation, load_annotation, save_annotation
 
-FORMAT = 1
+FORMAT = 2
 MANIFEST, SEQUENCE, ANNOTATION, EXONS = "manifest.json", "sequence.bin", "annotation.safetensors", "exons.parquet"
 
 
@@ -41,6 +45,7 @@ class Prepared:
     contigs: Contigs
     fasta: Source
     gtf: Source
+    format: int = FORMAT
 
     @classmethod
     def at(cls, folder: Path) -> "Prepared":
@@ -48,7 +53,8 @@ class Prepared:
             manifest = json.loads((folder / MANIFEST).read_bytes())
             if manifest["format"] > FORMAT:
                 raise GenomeError(f"the reference {folder} was prepared by a newer splicevar; upgrade this one")
-            return cls(folder, Contigs(manifest["contigs"]), Source(**manifest["fasta"]), Source(**manifest["gtf"]))
+            sources = Source(**manifest["fasta"]), Source(**manifest["gtf"])
+            return cls(folder, Contigs(manifest["contigs"]), *sources, manifest["format"])
         except (ValueError, KeyError, TypeError) as error:
             raise GenomeError(f"the reference {folder} is damaged; run 'splicevar index' again") from error
 
@@ -64,7 +70,9 @@ class Prepared:
         (self.folder / MANIFEST).write_text(json.dumps(manifest, indent=1))
 
     def state(self) -> str:
-        return "source changed" if self.fasta.changed() or self.gtf.changed() else "ready"
+        if self.fasta.changed() or self.gtf.changed():
+            return "source changed"
+        return "ready" if self.format > 1 else "ready; index it again to add the CDS"
 
     def open(self, transcripts: list[str] | None = None) -> Reference:
         for source in (self.fasta, self.gtf):
@@ -74,7 +82,10 @@ class Prepared:
                     f"splicevar index -f {self.fasta.path} -g {self.gtf.path} --name {self.folder.name}"
                 )
         genome = PreparedGenome(self.folder / SEQUENCE, self.contigs)
-        annotation = self._narrowed(transcripts) if transcripts else load_annotation(self.folder / ANNOTATION)
+        if transcripts or self.format < FORMAT:
+            annotation = cached_annotation(self.folder / EXONS, self._exons, self.contigs, transcripts)
+        else:
+            annotation = load_annotation(self.folder / ANNOTATION)
         return Reference(
             genome,
             annotation,
@@ -83,9 +94,12 @@ class Prepared:
             None if transcripts else self.folder,
         )
 
-    def _narrowed(self, transcripts: list[str]) -> Annotation:
+    def _exons(self) -> Any:
         import polars as pl
 
-        from splicevar.genome.transcripts import build_annotation
+        from splicevar.genome.gtf import CDS_COLUMNS
 
-        return build_annotation(pl.read_parquet(self.folder / EXONS, glob=False), self.contigs, transcripts)
+        exons = pl.read_parquet(self.folder / EXONS, glob=False)
+        return (
+            exons if self.format > 1 else exons.with_columns(pl.lit(None, pl.Int64).alias(name) for name in CDS_COLUMNS)
+        )
