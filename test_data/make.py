@@ -9,6 +9,17 @@ import pysam
 
 HERE = Path(__file__).parent
 KEPT = 1_000_000
+DONORS = [
+    ("C20orf96_donor+1GtoA", 264_603, "T"),
+    ("NRSN2_donor+5", 330_012, "A"),
+    ("TRIB3_donor+1GtoA", 368_946, "A"),
+    ("RBCK1_donor+5", 390_674, "A"),
+    ("TBC1D20_donor+1GtoA", 419_751, "T"),
+    ("CSNK2A1_donor+5", 489_090, "T"),
+    ("SLC52A3_donor+1GtoA", 748_940, "T"),
+    ("ANGPT4_donor+5", 870_851, "T"),
+    ("RSPO4_donor+1GtoA", 948_592, "T"),
+]
 
 
 def write_bgzf(name: str, text: str) -> str:
@@ -17,20 +28,9 @@ def write_bgzf(name: str, text: str) -> str:
     return str(HERE / name)
 
 
-def made_up_variants(sequence: str, rows: list[list[str]]) -> list[tuple[int, str, str, str]]:
-    """One change at a donor of each coding gene, and random SNVs and indels anywhere. Positions are 0-based."""
-    rng, variants, seen = random.Random(1), [], set()
-    exons = [row for row in rows if row[2] == "exon" and "protein_coding" in row[8]]
-    for row in exons:
-        gene, forward = row[8].split('"')[3], row[6] == "+"
-        first = int(row[4]) if forward else int(row[3]) - 2
-        shared = sum(other[3:5] == row[3:5] for other in exons)
-        if gene not in seen and shared > 1 and sequence[first - (not forward) :][:2] == ("GT" if forward else "AC"):
-            seen.add(gene)
-            at, name = (first, "+1G>A") if len(seen) % 2 else (first + (4 if forward else -4), "+5")
-            alt = "A" if forward else "T"
-            if sequence[at] != alt:
-                variants.append((at, f"{gene}_donor{name.replace('>', 'to')}", sequence[at], alt))
+def made_up_variants(sequence: str) -> list[tuple[int, str, str, str]]:
+    """One change at a donor of some genes, and random SNVs and indels anywhere. Positions are 0-based."""
+    rng, variants = random.Random(1), [(pos - 1, name, sequence[pos - 1], alt) for name, pos, alt in DONORS]
     for at in rng.sample(range(61_000, KEPT - 1000), 200):
         base, size = sequence[at], rng.randint(1, 6)
         snv = (base, rng.choice("ACGT".replace(base, "")))
@@ -48,15 +48,15 @@ def main(fasta: str, gtf: str) -> None:
 
     with gzip.open(gtf, "rt") as file:
         rows = [line.split("\t") for line in file if not line.startswith("#")]
-    genes = {row[8].split('"')[1] for row in rows if row[2] == "gene" and int(row[4]) < KEPT - 1000}
-    rows = [row for row in rows if row[8].split('"')[1] in genes]
+    cut_off = {row[8].split('"')[1] for row in rows if int(row[4]) >= KEPT - 1000}
+    rows = [row for row in rows if row[8].split('"')[1] not in cut_off]
     write_bgzf("genes.gtf.gz", "".join("\t".join(row) for row in rows))
 
     header = (
         "##fileformat=VCFv4.2\n##source=made-up variants on GRCh37, for trying splicevar\n"
         f"##contig=<ID=20,length={len(whole)}>\n#CHROM\tPOS\tID\tREF\tALT\tQUAL\tFILTER\tINFO\n"
     )
-    body = (f"20\t{at + 1}\t{name}\t{ref}\t{alt}\t.\t.\t.\n" for at, name, ref, alt in made_up_variants(sequence, rows))
+    body = (f"20\t{at + 1}\t{name}\t{ref}\t{alt}\t.\t.\t.\n" for at, name, ref, alt in made_up_variants(sequence))
     write_bgzf("example.vcf.gz", header + "".join(body))
 
 

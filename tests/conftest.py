@@ -9,7 +9,7 @@ from splicevar.cli import main
 from splicevar.genome.store.registry import ReferenceChoice
 from splicevar.scoring.models import Models
 from splicevar.scoring.scorer import Scorer
-from tests.helpers import FASTA, GTF, ROOT, Locus, parse, vcf_text
+from tests.helpers import FASTA, FROZEN, GTF, ROOT, Locus, parse, vcf_text
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
@@ -33,7 +33,7 @@ def empty_home(tmp_path, monkeypatch):
 
 @pytest.fixture(scope="session")
 def scorer(home):
-    return Scorer(ReferenceChoice().open(), Models.load())
+    return Scorer(ReferenceChoice().open(), Models.load(FROZEN))
 
 
 @pytest.fixture
@@ -58,11 +58,12 @@ def locus(request):
 
 @pytest.fixture
 def score(run, locus, tmp_path):
-    """Annotate records of `locus`, and return our fields."""
+    """Annotate records of `locus`, and return our fields. The weights are frozen."""
 
     def score(*records, gtf=None, sequence=None, options=()):
         (tmp_path / "in.vcf").write_text(vcf_text(records))
-        return parse(run("annotate", tmp_path / "in.vcf", *locus.write(tmp_path, gtf, sequence), *options).out)
+        files = locus.write(tmp_path, gtf, sequence)
+        return parse(run("annotate", tmp_path / "in.vcf", *files, "--weights", FROZEN, *options).out)
 
     return score
 

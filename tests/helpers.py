@@ -12,6 +12,8 @@ import pysam
 
 ROOT = Path(__file__).parents[1]
 FASTA, GTF, EXAMPLE = (ROOT / "test_data" / name for name in ("genome.fa.gz", "genes.gtf.gz", "example.vcf.gz"))
+FROZEN = ROOT / "tests/formats/1/weights"
+"""Tests of geometry use these, so that retraining cannot break them."""
 SPLICEVAR = f"{sys.executable} -m splicevar"
 COLUMNS = "#CHROM\tPOS\tID\tREF\tALT\tQUAL\tFILTER\tINFO"
 
@@ -36,10 +38,13 @@ class Locus:
     origin: int = 390_300
     length: int = 10_500
     exons: tuple = ((224, 369), (7_869, 7_963), (8_075, 8_274), (9_690, 9_812))
+    masked: int | None = None
+    """A base that is N."""
 
     @property
     def forward(self):
-        return chr20()[self.origin : self.origin + self.length]
+        letters = chr20()[self.origin : self.origin + self.length]
+        return letters if self.masked is None else f"{letters[: self.masked]}N{letters[self.masked + 1 :]}"
 
     @property
     def sequence(self):

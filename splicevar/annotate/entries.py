@@ -42,7 +42,7 @@ class Entries:
         (rows, gene_score), events = assessment.listed, assessment.events
         score, record = assessment.event_scores[rows], events.allele[rows]
         record = record if records is None else records[record]
-        order = np.lexsort((events.junction[rows], events.gene[rows], -score, record))
+        order = np.lexsort((rows, -score, record))
         return cls(events[rows[order]], record[order], score[order], gene_score[order], reference)
 
     @cached_property

@@ -89,6 +89,22 @@ def group_max(groups: Array, values: Array, count: int, empty: float = np.nan) -
     return np.append(values, empty)[best_rows(groups, values.astype(np.float64), count)]
 
 
+def group_numbers(*keys: Array) -> tuple[Array, int]:
+    """A number for each row, the same where all the keys are, rising with them; and how many numbers there are."""
+    order = np.lexsort(keys[::-1])
+    opens = np.zeros(len(order), bool)
+    opens[1:] = np.any([key[order[1:]] != key[order[:-1]] for key in keys], 0)
+    numbers = np.empty(len(order), np.int64)
+    numbers[order] = np.cumsum(opens)
+    return numbers, int(opens.sum()) + bool(len(order))
+
+
+def distinct_rows(*keys: Array) -> Array:
+    """The first row of each combination of the keys, in their order."""
+    numbers, count = group_numbers(*keys)
+    return best_rows(numbers, np.zeros(len(numbers)), count)
+
+
 def integers(*columns: Array | int) -> list[Array]:
     """Columns of one length and one type, so that a kernel is compiled once. A number stands for a whole column."""
     return [np.array(column, np.int64) for column in np.broadcast_arrays(*columns)]

@@ -53,6 +53,14 @@ class Texts:
     def lengths(self) -> Array:
         return self.end - self.start
 
+    @property
+    def parts(self) -> tuple[Array, Array, Array]:
+        """As a kernel takes them."""
+        return self.data, self.start, self.end
+
+    def row(self, index: int) -> Array:
+        return self.data[self.start[index] : self.end[index]]
+
     def tolist(self) -> list[str]:
         view = self.data.data
         return [

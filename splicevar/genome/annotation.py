@@ -32,6 +32,8 @@ class Genes(Columns):
     coding: Array
     name: Array
     id: Array
+    order: Array
+    """Its place by name and ID, which breaks ties alike on both strands."""
 
 
 @dataclass(frozen=True)
@@ -98,7 +100,7 @@ class Annotation:
         """The starts and ends of the stretches that any gene covers."""
         return merge_intervals(self.genes.start, self.genes.end)
 
-    def near_gene(self, starts: Array, ends: Array, margin: int) -> Array:
+    def near_gene(self, starts: Array, ends: Array, margin: Array | int) -> Array:
         genic_starts, genic_ends = self.genic
         return np.searchsorted(genic_ends, starts - margin, "right") < np.searchsorted(genic_starts, ends + margin)
 

@@ -52,7 +52,9 @@ def build_annotation(exons: pl.DataFrame, contigs: Contigs, wanted: list[str] | 
         .sort("locus")
     )
     names = pl.concat([genes["gene"], genes["gene_id"], transcripts["transcript"]])
-    genes = genes.with_columns(name=pl.col("locus"), id=pl.col("locus") + len(genes))
+    genes = genes.with_columns(
+        name=pl.col("locus"), id=pl.col("locus") + len(genes), order=pl.struct("gene", "gene_id").rank("dense")
+    )
     numbered = transcripts.with_row_index("row").select(
         "key", "strand", "rank", "introns", gene="locus", transcript="row"
     )

@@ -57,6 +57,15 @@ def cut(codes: Array, junctions: Array, strands: Array, half: int) -> Array:
     return windows
 
 
+@kernel
+def count_n(codes: Array, starts: Array, ends: Array) -> Array:
+    counts = np.zeros(len(starts), np.int64)
+    for row in range(len(starts)):
+        for at in range(starts[row], ends[row]):
+            counts[row] += codes[np.uint64(at)] == N
+    return counts
+
+
 def middle(windows: Array, half: int) -> Array:
     """The narrower windows around the same junctions."""
     centre = windows.shape[1] // 2
@@ -68,9 +77,13 @@ def core_columns(kinds: Array, half: int) -> Array:
     return half + CORE_OFFSET[kinds][:, None] + np.arange(2)
 
 
+def cores(windows: Array, kinds: Array) -> Array:
+    return np.take_along_axis(windows, core_columns(kinds, windows.shape[1] // 2), 1)
+
+
 def has_core(windows: Array, kinds: Array) -> Array:
     """Whether each window has the GT or AG of its kind."""
-    return (np.take_along_axis(windows, core_columns(kinds, windows.shape[1] // 2), 1) == CORE[kinds]).all(1)
+    return (cores(windows, kinds) == CORE[kinds]).all(1)
 
 
 def one_hot(windows: Array) -> Array:

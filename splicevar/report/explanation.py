@@ -17,7 +17,6 @@ from splicevar.report.sentence import sentence
 from splicevar.scoring.assessment import Assessment
 from splicevar.scoring.events import Event, Events
 from splicevar.scoring.scorer import Scorer
-from splicevar.variants.haplotypes import Sequences
 from splicevar.variants.pasted import Variant, as_alleles, every_snv
 
 MARGIN, WIDEST, NEARBY, LETTERS_SHOWN = 150, 700, 20, 16
@@ -189,5 +188,5 @@ def _edited_letters(scorer: Scorer, assessment: Assessment, worst: Events, stran
     if worst.deleted.any():
         return "-" * 2 * LETTERS_SHOWN
     first = np.zeros(1, np.int64)
-    sequences = Sequences.of(assessment.haplotypes.edits, scorer.reference.genome, WIDEST)
+    sequences = assessment.haplotypes.read(scorer.reference.genome, WIDEST)
     return decode(sequences.windows(first, worst.x if len(worst) else first, np.array([strand]), LETTERS_SHOWN)[0])

@@ -7,11 +7,13 @@ import numpy as np
 
 from splicevar.core.arrays import Array, best_rows, group_max, sigmoid
 from splicevar.genome.windows import GAP_MARGIN
-from splicevar.scoring.curves import BROKEN, HARMFUL, LOWEST, ScoreModel
+from splicevar.scoring.curves import BROKEN, DIGITS, LOWEST, ScoreModel
 from splicevar.scoring.events import Event, Events
 from splicevar.variants.alleles import Alleles, RefChecks, Skip
 from splicevar.variants.haplotypes import Haplotypes
 
+LISTED = 0.1
+"""The event behind a score of this or more is always listed."""
 NOTABLE_RISE = 0.2
 """A new site whose probability rises this much is listed, whatever its score."""
 
@@ -68,8 +70,8 @@ class Assessment:
         beside_unscored = self._having(events.in_gap & (abs(events.offset) <= GAP_MARGIN))
         no_site_scored = ~self._having(events.is_loss & ~events.in_gap)
         unseen = beside_unscored | no_site_scored & (self._having(events.in_gap) | self.in_gene & self.beside_gap)
-        # The ends of a symbolic deletion are often guesses, so it is scored only if it removes a site.
-        vague = self.haplotypes.exist & (self.alleles.deleted > 0) & ~self._having(events.features["broken"] > 0)
+        # The ends of a symbolic deletion are often guesses, so it is scored only if it reaches a site.
+        vague = self.haplotypes.exist & (self.alleles.deleted > 0) & ~self._having(events.touched)
         return np.select([vague, unseen & ~(self._highest >= BROKEN)], [Skip.symbolic, Skip.gap], self.unread)
 
     def _having(self, events: Array) -> Array:
@@ -105,7 +107,7 @@ class Assessment:
     @property
     def gain(self) -> Array:
         """The largest rise in probability at a new site."""
-        rows = self.counted[self.events.novel[self.counted]]
+        rows = self.counted[~self.events.is_loss[self.counted]]
         rise = group_max(self.events.allele[rows], -self._falls[rows].clip(None, 0), len(self.alleles), 0)
         return np.where(self.in_gene & (self.skip == Skip.none), rise, np.nan)
 
@@ -122,7 +124,7 @@ class Assessment:
         rows, events = self.counted, self.events
         scores, is_loss = self.event_scores[rows], events.is_loss[rows]
         pairs, pair = np.unique(events.allele[rows] << 32 | events.gene[rows], return_inverse=True)
-        notable = (scores >= HARMFUL) | (-self._falls[rows] >= NOTABLE_RISE)
+        notable = (scores.round(DIGITS) >= LISTED) | (-self._falls[rows] >= NOTABLE_RISE)
         slot = 3 * pair + np.where(is_loss, events.kind[rows], 2)
         best = best_rows(slot, np.where(is_loss, self._weight[rows], scores + notable), 3 * len(pairs))
         best = best[best >= 0]
@@ -131,8 +133,8 @@ class Assessment:
 
 
 def importance(events: Events, scores: Array) -> Array:
-    """Ranks annotated sites by their change in log-odds. No harmless change, however large, hides a harmful one."""
-    return abs(events.ref - events.alt) + 1000 * (scores >= HARMFUL) + 1e-9 * scores
+    """Ranks annotated sites: by their score where that is `LISTED`, and otherwise by their change in log-odds."""
+    return abs(events.ref - events.alt) + 1e12 * scores * (scores.round(DIGITS) >= LISTED) + 1e-9 * scores
 
 
 def without_repeats(events: Events, model: ScoreModel) -> Events:

@@ -11,6 +11,7 @@ import numpy as np
 from splicevar.core.arrays import Array, sigmoid
 from splicevar.core.errors import ModelError
 from splicevar.core.files import replacing
+from splicevar.genome.annotation import IN_USE
 from splicevar.models.weights import FORMAT, check_format
 from splicevar.scoring.events import SCORED, Event, Events
 
@@ -19,9 +20,11 @@ LOWEST = 0.0001
 """The score of an allele that was assessed and does nothing; never 0."""
 HARMFUL = 0.2
 """From this score on, a detail entry's consequence names a loss or a gain."""
-MAJOR = 0.5
 BROKEN = 0.6
-"""The least score for breaking or deleting a site whose `usage` is at least `MAJOR`, however weak the site looks."""
+"""The least score where the RNA cannot be spliced as before at a site in use, however weak the site looks."""
+MINOR = (0.4, 0.499)
+"""Scores from the first of these to 1 are squeezed to below the second, for the loss of a site that is not in use, and
+where an intron is deleted exactly: the models then miss it beside the neighbouring sites, but the RNA is the same."""
 
 
 @dataclass(frozen=True)
@@ -73,9 +76,9 @@ class ScoreModel:
         for event in SCORED:
             rows = events.event == event
             scores[rows] = sigmoid(self._log_odds(event, events.features[rows])).clip(LOWEST)
-        return np.where(
-            (events.features["broken"] > 0) & (events.features["usage"] >= MAJOR), scores.clip(BROKEN), scores
-        )
+        usage, broken = events.features["usage"], events.features["broken"] > 0
+        minor = np.minimum(scores, np.interp(scores, [MINOR[0], 1], MINOR))
+        return np.select([usage < IN_USE, broken, events.same_rna], [minor, scores.clip(BROKEN), minor], scores)
 
     def _log_odds(self, event: Event, features: Array) -> Array:
         model = self.events[event.name]

@@ -54,8 +54,10 @@ class Events(Columns):
     """Of a loss, the row of the annotated site; else -1."""
     in_gap: Array
     """The reference has N too close to the site for it to be scored."""
-    novel: Array
-    """It is a new site, and not an annotated one."""
+    touched: Array
+    """The allele changes the site's dinucleotide in some spelling, or removes its exon."""
+    same_rna: Array
+    """The allele only deletes introns of the gene, exactly."""
     exon_class: Array
     """Of the reference's exon at a lost site: an index into `CLASSES`, or -1. `classes` has the probabilities."""
     classes: Array
@@ -68,7 +70,7 @@ class Events(Columns):
         for name, values in features.items():
             table[name] = values
         blanks: dict[str, Any] = {"event": np.int8(event), "transcript": -1, "length_change": np.nan, "site": -1}
-        blanks |= {"in_gap": False, "novel": False, "exon_class": -1}
+        blanks |= {"in_gap": False, "touched": False, "same_rna": False, "exon_class": -1}
         filled = {name: np.full(count, blank) for name, blank in blanks.items()}
         return cls(features=table, **filled | {"classes": np.full((count, len(CLASSES)), np.nan)} | columns)
 

@@ -1,18 +1,20 @@
 """Sites that edits create or strengthen, found by a cascade: the consensus motif, then ±20 nt, then the full window."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from splicevar.core.arrays import Array, Columns, best_rows, expand, group_max, integers, kernel
-from splicevar.genome.annotation import IN_USE, Annotation
+from splicevar.core.arrays import Array, Columns, best_rows, distinct_rows, group_max, integers, kernel
+from splicevar.genome.annotation import Annotation
 from splicevar.genome.junctions import exon_side
+from splicevar.genome.windows import middle
 from splicevar.models.engine import LIMIT, SiteEngine
 from splicevar.models.motif import SPAN, Searches, best_motifs, core_at, motif_at
 from splicevar.scoring.curves import Cascade
 from splicevar.scoring.losses import SiteEffects
 from splicevar.scoring.models import Models
-from splicevar.variants.haplotypes import Sequences, anchor_limits
+from splicevar.variants.haplotypes import Sequences
 
 SHORTEST_EXON, LONGEST_EXON = 30, 300
 """Of a pseudoexon."""
@@ -20,127 +22,160 @@ SHORTEST_EXON, LONGEST_EXON = 30, 300
 
 @dataclass(frozen=True)
 class Candidates(Columns):
-    """Junctions of the edited sequence, once per gene."""
+    """Junctions of haplotypes, once per gene."""
 
-    edit: Array
+    allele: Array
     gene: Array
     strand: Array
     kind: Array
     x: Array
 
+    @property
+    def exon_side(self) -> Array:
+        return exon_side(self.kind, self.strand)
+
 
 @dataclass(frozen=True)
 class Gains(Candidates):
     junction: Array
-    """On the axis."""
+    """On the axis, as seen from its exon."""
+    offset: Array
+    site: Array
+    """The gene's annotated site that it is, or -1."""
     ref: Array
     """Log-odds; the lowest possible where the junction lies in inserted bases."""
     alt: Array
     core_alt: Array
-    annotated: Array
 
 
-def find_gains(
-    sequences: Sequences, effects: SiteEffects, annotation: Annotation, models: Models, cascade: Cascade
-) -> Gains:
+def find_gains(sequences: Sequences, effects: SiteEffects, annotation: Annotation, models: Models) -> Gains:
     """Search around each edit on the strand of each gene that it lies in."""
-    engine, core_engine = models.sites, models.core
-    edits = sequences.edits
-    edit, gene = annotation.genes_over(edits.start, edits.end + edits.shift)
-    found = _by_motif(sequences, edit, gene, annotation.genes.strand[gene], core_engine.motifs, cascade)
-    usage = _usage(sequences, found, effects, annotation)
-    found, usage = found[usage < IN_USE], usage[usage < IN_USE]
-
-    core_ref, core_alt = _before_and_after(sequences, found, core_engine)
-    kept = (core_alt >= cascade.core) & (core_alt - core_ref >= cascade.core_rise)
-    found, core_ref, core_alt = found[kept], core_ref[kept], core_alt[kept]
-    ref, alt = (core_ref, core_alt) if engine is core_engine else _before_and_after(sequences, found, engine)
-    junction = sequences.position(found.edit, found.x, found.strand)
-    return Gains(
+    cascade = models.score.cascade
+    found = _by_motif(sequences, annotation, models.core.motifs, cascade)
+    ref, alt = _before_and_after(sequences, found, models.core)
+    kept = (alt >= cascade.core) & (alt - ref >= cascade.core_rise)
+    found, ref, alt, core_alt = found[kept], ref[kept], alt[kept], alt[kept]
+    if models.sites is not models.core:
+        ref, alt = _before_and_after(sequences, found, models.sites)
+    places = sequences.haplotypes.seen_from(found.allele, found.x, found.exon_side)
+    gains = Gains(
         **vars(found),
-        junction=junction,
+        junction=places.junction,
+        offset=places.offsets(found.kind, found.strand),
+        site=_annotated(sequences, found, annotation),
         ref=ref,
         alt=alt,
         core_alt=core_alt,
-        annotated=usage[kept] >= 0,
+    )
+    return Gains.concatenate([gains, _copies(sequences, effects[effects.copy > 0], annotation, models)])
+
+
+def _copies(sequences: Sequences, effects: SiteEffects, annotation: Annotation, models: Models) -> Gains:
+    """The second copy of a duplicated site is new, though the reference has its like."""
+    sites = annotation.sites[effects.site]
+    x, side = effects.x - sites.exon_side * effects.copy, sites.exon_side
+    windows = sequences.windows(effects.allele, x, sites.strand, models.sites.half)
+    return Gains(
+        **vars(Candidates(effects.allele, sites.gene, sites.strand, sites.kind, x)),
+        junction=sites.junction - side * np.minimum(effects.copy, sites.intron_length - 1),
+        offset=sequences.haplotypes.seen_from(effects.allele, x, side).offsets(sites.kind, sites.strand),
+        site=np.full(len(x), -1),
+        ref=np.full(len(x), -LIMIT),
+        alt=models.sites.log_odds(sites.kind, windows),
+        core_alt=models.core.log_odds(sites.kind, middle(windows, models.core.half)),
     )
 
 
-def best_partners(
-    sequences: Sequences, gains: Gains, room: Array, models: Models, cascade: Cascade
-) -> tuple[Array, Array, Array]:
+def best_partners(sequences: Sequences, gains: Gains, room: Array, models: Models) -> tuple[Array, Array, Array]:
     """The site that would best close a pseudoexon of at most `room` bases, for the gains that have one.
 
     Returns the gain's row, the site's log-odds, and the exon's length.
     """
-    direction, other = exon_side(gains.kind, gains.strand), 1 - gains.kind
-    at = sequences.origin[gains.edit] + gains.x
-    search = Searches(*integers(at, direction, gains.strand, other, SHORTEST_EXON, np.minimum(room, LONGEST_EXON)))
+    side, other, cascade = gains.exon_side, 1 - gains.kind, models.score.cascade
+    at = sequences.origin[gains.allele] + gains.x
+    search = Searches(*integers(at, side, gains.strand, other, SHORTEST_EXON, np.minimum(room, LONGEST_EXON)))
     lengths = best_motifs(sequences.codes, search, models.core.motifs, cascade.partners, cascade.partner_motif)
     row, length = np.nonzero(lengths)[0], lengths[lengths > 0]
-    x = gains.x[row] + direction[row] * length
-    strength = models.sites.log_odds(
-        other[row], sequences.windows(gains.edit[row], x, gains.strand[row], models.sites.half)
+    windows = sequences.windows(
+        gains.allele[row], gains.x[row] + side[row] * length, gains.strand[row], models.sites.half
     )
+    strength = models.sites.log_odds(other[row], windows)
     best = best_rows(row, strength, len(gains))
     best = best[best >= 0]
     return row[best], strength[best], length[best]
 
 
-def _by_motif(
-    sequences: Sequences, edit: Array, gene: Array, strands: Array, motifs: Array, cascade: Cascade
-) -> Candidates:
-    edits, reference = sequences.edits[edit], sequences.reference
+class Scans(NamedTuple):
+    """Edits to search around. Places are indices into the codes."""
+
+    edited: Array
+    """Where the edit starts."""
+    left: Array
+    """The same place in the reference, as seen from the left; `right` is as seen from the right."""
+    right: Array
+    last_left: Array
+    """How far from the edit's start the view from the left holds; `first_right` is where the other begins to."""
+    first_right: Array
+    inserted: Array
+    strand: Array
+
+
+def _by_motif(sequences: Sequences, annotation: Annotation, motifs: Array, cascade: Cascade) -> Candidates:
+    haplotypes, reference = sequences.haplotypes, sequences.reference
+    edit, gene = annotation.genes_over(haplotypes.edits.start, haplotypes.edits.end + haplotypes.edits.shift)
+    edits, start, strands = haplotypes.edits[edit], haplotypes.edit_x[edit], annotation.genes.strand[gene]
     inserted = edits.inserted.lengths
-    places = sequences.origin[edit], reference.locate(edits.start), reference.locate(edits.end) - inserted
-    table = np.stack([*places, *anchor_limits(edits), inserted, strands], 1)
-    row, kind, x = _scan(sequences.codes, reference.codes, table, motifs, cascade.motif, cascade.motif_rise)
-    return Candidates(edit[row], gene[row], strands[row], kind, x)
-
-
-def _usage(sequences: Sequences, found: Candidates, effects: SiteEffects, annotation: Annotation) -> Array:
-    """That of the annotated site which each candidate is, or -1. A site of an overlapping gene counts too."""
-    row, junction, _ = sequences.before_edit(found.edit, found.x)
-    which, site = expand(*annotation.sites_between(junction - 1, junction + 1))
-    other, effect = expand(*(np.searchsorted(effects.edit, found.edit, side) for side in ("left", "right")))
-    moved_here = effects.x[effect] == found.x[other]
-    row, sites = (
-        np.append(row[which], other[moved_here]),
-        annotation.sites[np.append(site, effects.site[effect[moved_here]])],
+    replaced = np.minimum(inserted, edits.end - edits.start)
+    places = (
+        sequences.origin[edits.allele] + start,
+        reference.locate(edits.start),
+        reference.locate(edits.end) - inserted,
     )
-    same = (sites.kind == found.kind[row]) & (sites.strand == found.strand[row])
-    return group_max(row[same], sites.usage[same], len(found), -1)
+    scans = Scans(*integers(*places, replaced + edits.shift, inserted - replaced, inserted, strands))
+    row, kind, x = _scan(sequences.codes, reference.codes, scans, motifs, cascade.motif, cascade.motif_rise)
+    found = Candidates(edits.allele[row], gene[row], strands[row], kind, start[row] + x)
+    # A motif can read two edits of one haplotype.
+    return found[distinct_rows(found.allele, found.gene, found.kind, found.x)]
+
+
+def _annotated(sequences: Sequences, found: Candidates, annotation: Annotation) -> Array:
+    places = sequences.haplotypes.before_edits(found.allele, found.x)
+    site = annotation.site_at(places.junction, found.gene[places.row], found.kind[places.row])
+    row, site = places.row[site >= 0], site[site >= 0]
+    return np.append(site, -1)[best_rows(row, annotation.sites.usage[site].astype(float), len(found))]
 
 
 def _before_and_after(sequences: Sequences, found: Candidates, engine: SiteEngine) -> tuple[Array, Array]:
-    row, junction, _ = sequences.before_edit(found.edit, found.x)
-    alts = sequences.windows(found.edit, found.x, found.strand, engine.half)
-    refs = sequences.reference.windows(junction, found.strand[row], engine.half)
-    alt, before = engine.compare(found.kind, alts, refs, row)
-    return group_max(row, before, len(found), -LIMIT), alt
+    places = sequences.haplotypes.before_edits(found.allele, found.x)
+    alts = sequences.windows(found.allele, found.x, found.strand, engine.half)
+    refs = sequences.reference.windows(places.junction, found.strand[places.row], engine.half)
+    alt, before = engine.compare(found.kind, alts, refs, places.row)
+    return group_max(places.row, before, len(found), -LIMIT), alt
 
 
 @kernel
 def _scan(
-    edited: Array, reference: Array, table: Array, motifs: Array, least: float, least_rise: float
+    edited: Array, reference: Array, scans: Scans, motifs: Array, least: float, least_rise: float
 ) -> tuple[Array, Array, Array]:
-    """Every (row, kind, x) whose motif reads the edit, is good enough, and is better than it was."""
-    most = (table[:, 5].sum() + len(table) * (SPAN[:, 1] - SPAN[:, 0] + 2).sum()) + 1
+    """Each (row, kind, distance from the edit) whose motif reads the edit, is good enough, and has improved."""
+    most = scans.inserted.sum() + len(scans.edited) * (SPAN[:, 1] - SPAN[:, 0] + 2).sum() + 1
     rows, kinds, xs = np.empty(most, np.int64), np.empty(most, np.int64), np.empty(most, np.int64)
     count = 0
-    for row in range(len(table)):
-        origin, left, right, last_left = table[row, 0], table[row, 1], table[row, 2], table[row, 3]
-        first_right, inserted, strand = table[row, 4], table[row, 5], table[row, 6]
+    for row in range(len(scans.edited)):
+        origin, strand, left, right = scans.edited[row], scans.strand[row], scans.left[row], scans.right[row]
         for kind in range(2):
             first, last = (SPAN[kind, 0], SPAN[kind, 1]) if strand > 0 else (-SPAN[kind, 1], -SPAN[kind, 0])
-            for x in range(1 - last, inserted - first):
+            for x in range(1 - last, scans.inserted[row] - first):
                 if not core_at(edited, origin + x, strand, kind):
                     continue
                 score = motif_at(edited, origin + x, strand, kind, motifs)
                 if score < least:
                     continue
                 new = True
-                for valid, junction in ((x <= last_left, left + x), (x >= first_right, right + x)):
+                for valid, junction in (
+                    (x <= scans.last_left[row], left + x),
+                    (x >= scans.first_right[row], right + x),
+                ):
                     if valid and core_at(reference, junction, strand, kind):
                         new &= score - motif_at(reference, junction, strand, kind, motifs) >= least_rise
                 rows[count], kinds[count], xs[count] = row, kind, x

@@ -1,150 +1,176 @@
-"""What edits do to the annotated sites whose windows hold them."""
+"""What haplotypes do to the annotated sites whose windows hold an edit."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from splicevar.core.arrays import Array, Columns, best_rows, expand
-from splicevar.genome.annotation import Annotation
-from splicevar.genome.junctions import offsets
+from splicevar.core.arrays import Array, Columns, best_rows, expand, group_max
+from splicevar.genome.annotation import Annotation, Sites
+from splicevar.genome.junctions import intron_side
 from splicevar.genome.reference import Reference
-from splicevar.genome.windows import DONOR, GAP_MARGIN, N, core_columns, cut, has_core, middle
+from splicevar.genome.windows import DONOR, GAP_MARGIN, N, middle
 from splicevar.models.engine import LIMIT
+from splicevar.scoring import rna
 from splicevar.scoring.events import DELETED, Event, Events
 from splicevar.scoring.models import Models
 from splicevar.scoring.unedited import Unedited
-from splicevar.variants.edits import Edits
-from splicevar.variants.haplotypes import Sequences
-
-OWN_BASES = 5
-"""On each side of a junction, by which it is recognised inside a replacement."""
+from splicevar.variants.haplotypes import Haplotypes, Places, Sequences
+from splicevar.variants.normal_form import Edits
 
 
 @dataclass(frozen=True)
 class SiteEffects(Columns):
-    """One row per edit and annotated site, sorted by both."""
+    """One row per allele and annotated site, sorted by both. Columns that `Events` has too mean the same."""
 
-    edit: Array
+    allele: Array
     site: Array
     x: Array
-    """Its place in the edited sequence, or `DELETED`."""
     ref: Array
-    """Log-odds; `alt` is the lowest possible for a deleted site."""
     alt: Array
     core_drop: Array
     """The drop in log-odds by the ±20 model."""
     offset: Array
-    """From the junction to the nearest changed base, along the transcript; never 0."""
+    touched: Array
     broken: Array
-    """The site is deleted, or its GT or AG is."""
+    """The RNA cannot be spliced as before: the site or its exon is gone, or the exon's end has moved."""
+    needless: Array
+    """Its intron is gone."""
+    length_change: Array
     in_gap: Array
+    copy: Array
+    """How far into the intron a duplication has put a second, weaker copy of the site; else 0."""
 
     @property
-    def drop(self) -> Array:
-        return self.ref - self.alt
+    def left(self) -> Array:
+        """The log-odds that the score goes by. A needless site is no loss."""
+        return np.where(self.needless, self.ref, self.alt)
 
 
-def sites_in_reach(edits: Edits, reference: Reference, half: int) -> tuple[Array, Array]:
-    return reference.annotation.sites_between(edits.start - half, edits.end + edits.shift + half)
+@dataclass(frozen=True)
+class Tried(Columns):
+    """The models' word on each place that a site may have in a haplotype."""
+
+    places: Places
+    alt: Array
+    core_alt: Array
+    intact: Array
+
+
+def sites_in_reach(edits: Edits, annotation: Annotation, half: int) -> tuple[Array, Array]:
+    return annotation.sites_between(edits.start - half, edits.end + edits.shift + half)
 
 
 def site_effects(sequences: Sequences, reference: Reference, models: Models, unedited: Unedited) -> SiteEffects:
-    engine, core_engine = models.sites, models.core
-    edit, site = expand(*sites_in_reach(sequences.edits, reference, engine.half))
-    distinct, which = np.unique(site, return_inverse=True)
-    sites = reference.annotation.sites[distinct]
-    refs, states = unedited.sites(distinct)
+    allele, site, contact = _pairs(sequences.haplotypes, reference.annotation, models.sites.half)
+    sites = reference.annotation.sites[site]
+    ref, core_ref, in_gap, tried = _try_places(sequences, allele, site, reference, models, unedited)
+    best = _best_places(tried, sites, contact)
 
-    row, x, from_left = sequences.after_edit(edit, sites.junction[which])
-    # Cutting a minus-strand window on the minus strand again gives its forward bases.
-    around = cut(refs.ravel(), (2 * np.arange(len(refs)) + 1) * engine.half, sites.strand, OWN_BASES)
-    carried, carried_x = sequences.carried_over(edit, sites.junction[which], around[which])
-    row, x, from_left = (
-        np.append(row, carried),
-        np.append(x, carried_x),
-        np.append(from_left, np.zeros(len(carried), bool)),
-    )
-    parents = which[row]
-    alts = sequences.windows(edit[row], x, sites.strand[parents], engine.half)
-    ref, placed = engine.compare(sites.kind, refs, alts, parents, states)
-    core_ref, core_placed = ref, placed
-    if core_engine is not engine:
-        core_ref, core_placed = core_engine.compare(
-            sites.kind, middle(refs, core_engine.half), middle(alts, core_engine.half), parents
-        )
+    def at_best(column: Array, deleted: Array | float) -> Array:
+        return np.where(best < 0, deleted, np.append(column, 0)[best])
 
-    kinds = sites.kind[parents]
-    columns = core_columns(kinds, engine.half)
-    intact = has_core(alts, kinds) | (np.take_along_axis(alts, columns, 1) == refs[parents[:, None], columns]).all(1)
-    # Of a junction's possible places the better one counts. Row -1, appended, is a deleted site.
-    best = best_rows(row, placed + 2 * LIMIT * intact, len(edit))
-    # An indel in a repeat counts from where the sequence, read outward from the junction, first differs.
-    edits, junctions, kept_left = sequences.edits[edit], sites.junction[which], np.append(from_left, False)[best]
-    slide = edits.shift * kept_left
-    right, left = edits.start + slide - junctions, junctions - edits.end - slide
-    right[~kept_left & (left >= 0)] = -1
+    x, row = at_best(tried.places.x, DELETED), tried.places.row
+    intact = at_best(tried.intact, 0) > 0
+    moved = (contact.unmoved - x) * sites.exon_side * (intact & contact.touched)
+    needless, depth = contact.intron_deleted, (x[row] - tried.places.x) * sites.exon_side[row] * contact.touched[row]
     return SiteEffects(
-        edit,
+        allele,
         site,
-        np.append(x, DELETED)[best],
-        ref[which],
-        np.append(placed, -LIMIT)[best],
-        core_ref[which] - np.append(core_placed, -LIMIT)[best],
-        offsets(right, left, sites.kind[which], sites.strand[which]),
-        ~np.append(intact, False)[best],
-        (middle(refs, GAP_MARGIN) == N).any(1)[which],
+        x,
+        ref,
+        at_best(tried.alt, -LIMIT),
+        (core_ref - at_best(tried.core_alt, -LIMIT)) * ~needless,
+        at_best(tried.places.offsets(sites.kind[row], sites.strand[row]), intron_side(sites.kind)),
+        contact.touched,
+        (~intact | (moved != 0)) & ~needless,
+        needless,
+        np.select([needless, moved != 0], [0, moved], -contact.exon_lost),
+        in_gap,
+        group_max(row, depth * tried.intact, len(site), 0).clip(0) * (intact & (moved == 0)),
     )
 
 
-def strength_after(effects: SiteEffects, edit: Array, site: Array, unedited: Unedited) -> tuple[Array, Array]:
-    """Any sites' log-odds before and after any edits. Those out of an edit's reach are as in the reference."""
-    keys, wanted = np.append(effects.edit << 32 | effects.site, -1), edit << 32 | site
-    row = np.searchsorted(keys[:-1], wanted)
-    ref, alt = np.append(effects.ref, 0)[row], np.append(effects.alt, 0)[row]
-    untouched = keys[row] != wanted
-    ref[untouched] = alt[untouched] = unedited.strengths(site[untouched])
+def _pairs(haplotypes: Haplotypes, annotation: Annotation, half: int) -> tuple[Array, Array, rna.Contacts]:
+    """Each allele and site in its reach, with the contact of the edit that matters most there; `unmoved` is an `x`."""
+    edits = haplotypes.edits
+    edit, site = expand(*sites_in_reach(edits, annotation, half))
+    contact = rna.contacts(edits[edit], annotation.sites[site], annotation)
+    contact.unmoved[:] += haplotypes.edit_x[edit]
+    pairs, pair = np.unique(edits.allele[edit] << 32 | site, return_inverse=True)
+    weight = contact.touched * (1.0 + (edits.growth[edit] != 0) + contact.exon_deleted + contact.intron_deleted)
+    rows = best_rows(pair, weight, len(pairs))
+    return edits.allele[edit[rows]], site[rows], contact[rows]
+
+
+def _try_places(
+    sequences: Sequences, allele: Array, site: Array, reference: Reference, models: Models, unedited: Unedited
+) -> tuple[Array, Array, Array, Tried]:
+    """Also returns each site's log-odds in the reference by both models, and whether it lies beside N."""
+    engine, core = models.sites, models.core
+    distinct, which = np.unique(site, return_inverse=True)
+    sites, (refs, states) = reference.annotation.sites[distinct], unedited.sites(distinct)
+    places = sequences.haplotypes.after_edits(allele, sites.junction[which])
+    parents = which[places.row]
+    alts = sequences.windows(allele[places.row], places.x, sites.strand[parents], engine.half)
+    ref, alt = core_ref, core_alt = engine.compare(sites.kind, refs, alts, parents, states)
+    if core is not engine:
+        core_ref, core_alt = core.compare(sites.kind, middle(refs, core.half), middle(alts, core.half), parents)
+    intact = rna.intact(sites[parents], middle(refs, 2)[parents], middle(alts, 2), reference.genome)
+    in_gap = (middle(refs, GAP_MARGIN) == N).any(1)
+    return ref[which], core_ref[which], in_gap[which], Tried(places, alt, core_alt, intact)
+
+
+def _best_places(tried: Tried, sites: Sites, contact: rna.Contacts) -> Array:
+    """The row where each site is spliced, or -1: an intact place, then the stronger, then one that keeps the RNA."""
+    row = tried.places.row
+    merit = tried.alt + 2 * LIMIT * tried.intact + 1e-9 * (tried.places.x == contact.unmoved[row])
+    return np.where(contact.exon_deleted, -1, best_rows(row, merit, len(sites)))
+
+
+def strength_after(effects: SiteEffects, allele: Array, site: Array, unedited: Unedited) -> tuple[Array, Array]:
+    """Any sites' log-odds in the reference and in any haplotypes. Those out of reach are the same in both."""
+    row = effect_rows(effects, allele, site)
+    ref, alt = np.append(effects.ref, 0)[row], np.append(effects.left, 0)[row]
+    ref[row < 0] = alt[row < 0] = unedited.strengths(site[row < 0])
     return ref, alt
 
 
-def loss_events(
-    effects: SiteEffects, sequences: Sequences, annotation: Annotation, models: Models, unedited: Unedited
-) -> Events:
+def effect_rows(effects: SiteEffects, allele: Array, site: Array) -> Array:
+    """-1 for a site out of the allele's reach."""
+    keys, wanted = np.append(effects.allele << 32 | effects.site, -1), allele << 32 | site
+    row = np.searchsorted(keys[:-1], wanted)
+    return np.where(keys[row] == wanted, row, -1)
+
+
+def loss_events(effects: SiteEffects, annotation: Annotation, models: Models, unedited: Unedited) -> Events:
     """An exon is recognised by both its ends, so the other end counts too."""
-    sites = annotation.sites[effects.site]
-    across = sites.exon_end
-    row, site = expand(*annotation.sites_between(across - 1, across + 1))
-    is_partner = (annotation.sites.gene[site] == sites.gene[row]) & (annotation.sites.kind[site] != sites.kind[row])
-    row, site = row[is_partner], site[is_partner]
-    partner_ref, partner_alt = effects.ref.copy(), effects.ref.copy()
-    partner_ref[row], partner_alt[row] = strength_after(effects, effects.edit[row], site, unedited)
+    sites, drop = annotation.sites[effects.site], effects.ref - effects.left
+    partner = annotation.site_at(sites.exon_end, sites.gene, 1 - sites.kind)
+    partner_ref, partner_alt, row = effects.ref.copy(), effects.ref.copy(), partner >= 0
+    partner_ref[row], partner_alt[row] = strength_after(effects, effects.allele[row], partner[row], unedited)
     # The end that suffers less is not blamed for the other: an intact acceptor is not lost with its donor.
-    partner_alt = np.maximum(partner_alt, partner_ref - effects.drop.clip(0))
+    partner_alt = np.maximum(partner_alt, partner_ref - drop.clip(0))
     features = {
-        "drop": effects.drop,
+        "drop": drop,
         "core_drop": effects.core_drop,
-        "exon_drop": effects.drop + partner_ref - partner_alt,
-        "alt": effects.alt,
+        "exon_drop": drop + partner_ref - partner_alt,
+        "alt": effects.left,
         "partner": partner_alt,
         "usage": sites.usage,
         "distance": abs(effects.offset),
         "acceptor": sites.kind != DONOR,
         "broken": effects.broken,
     }
+    same = ("allele", "site", "x", "offset", "ref", "alt", "touched", "length_change", "in_gap")
     classes = unedited.exon_classes(sites.exon)
     return Events.of(
         Event.loss,
         features,
-        allele=sequences.edits.allele[effects.edit],
         gene=sites.gene,
         transcript=sites.transcript,
         kind=sites.kind,
         junction=sites.junction,
-        x=effects.x,
-        offset=effects.offset,
-        ref=effects.ref,
-        alt=effects.alt,
-        site=effects.site,
-        in_gap=effects.in_gap,
         exon_class=models.exons.calls(classes),
         classes=classes,
+        **{name: getattr(effects, name) for name in same},
     )

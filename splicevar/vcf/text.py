@@ -50,9 +50,7 @@ class TextRecords(Records):
     def with_fields(self, values: list[Values]) -> Array:
         """Blank lines are dropped; nothing else changes."""
         info, keys, pieces = self._info, Texts.of(each.field.id for each in values), []
-        kept = Texts(
-            info.data, info.start, _remove_keys(info.data, info.start, info.end, keys.data, keys.start, keys.end)
-        )
+        kept = Texts(info.data, info.start, _remove_keys(*info.parts, *keys.parts))
         for each in values:
             texts = each.items if isinstance(each.items, Texts) else Texts.of_numbers(each.items, each.digits, True)
             pieces += [Texts.repeated(f";{each.field.id}=", each.counts > 0), texts.join(each.counts, b",")]

@@ -2,6 +2,7 @@ import contextlib
 import gzip
 import random
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -10,7 +11,7 @@ from splicevar.core.errors import GenomeError
 from splicevar.genome.building import build_annotation
 from splicevar.genome.contigs import Contigs
 from splicevar.genome.gtf import read_exons
-from tests.helpers import Locus, vcf_text
+from tests.helpers import Locus, chr20, reverse_complement, vcf_text
 
 # Per publisher: the attributes of the gene's row, the transcript's and the exons', and the names that they should give.
 DIALECTS = {
@@ -143,3 +144,40 @@ def test_a_frameshift_gap_is_not_an_intron(tmp_path):
         100,
         300,
     ]
+
+
+@pytest.mark.parametrize("strand", "+-")
+@pytest.mark.parametrize("gff3", [False, True])
+def test_a_transcript_keeps_its_exons_its_cds_with_the_stop_codon_and_its_mark(tmp_path, strand, gff3):
+    """The CDS lacks its start, and the stop codon has an exon of its own."""
+    locus, exons = Locus(strand), [(100, 200), (300, 400), (500, 600)]
+    rows = [("mRNA" if gff3 else "transcript", 100, 600, "."), *(("exon", *exon, ".") for exon in exons)]
+    rows += [("CDS", 100, 200, 2), ("CDS", 300, 400, 1), ("CDS" if gff3 else "stop_codon", 500, 503, 0)]
+    texts = (
+        ["ID=T;tag=MANE_Plus_Clinical", "Parent=T"] if gff3 else ['transcript_id "T"; tag "MANE_Plus_Clinical";'] * 2
+    )
+    lines = [
+        f"c\tx\t{feature}\t{locus.span(*span)[0] + 1}\t{locus.span(*span)[1]}\t.\t{strand}\t{phase}\t{texts[i > 0]}"
+        for i, (feature, *span, phase) in enumerate(rows)
+    ]
+    (tmp_path / "genes").write_text("\n".join(lines[::-1]))
+    contigs = Contigs({"c": locus.length})
+    annotation, origin = build_annotation(read_exons(tmp_path / "genes"), contigs), contigs.start[0]
+    found = annotation.transcripts
+    edges = annotation.chains.edge(found, np.arange(2 * found.exon_count[0])) - origin
+    assert edges.tolist() == sorted(edge for exon in exons for edge in locus.span(*exon))
+    assert (found.cds_start[0] - origin, found.cds_end[0] - origin) == locus.span(100, 503)
+    assert (found.phase.tolist(), found.rank.tolist()) == ([2], [1])
+
+
+def test_the_test_genes_code_for_proteins(scorer):
+    annotation, genome = scorer.reference.annotation, scorer.reference.genome
+    coding = np.flatnonzero(annotation.transcripts.cds_end > 0)
+    assert len(coding) > 30
+    for row in coding:
+        own = annotation.transcripts[row : row + 1]
+        edges = annotation.chains.edge(own, np.arange(2 * own.exon_count[0])).clip(own.cds_start, own.cds_end)
+        letters = "".join(chr20()[start:end] for start, end in (edges - genome.contigs.start[0]).reshape(-1, 2))
+        letters = letters if annotation.genes.strand[own.gene] > 0 else reverse_complement(letters)
+        stops = [i for i in range(0, len(letters), 3) if letters[i : i + 3] in ("TAA", "TAG", "TGA")]
+        assert letters.startswith("ATG") and stops == [len(letters) - 3]

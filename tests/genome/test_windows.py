@@ -3,8 +3,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from splicevar.genome.fasta import Fasta
+from splicevar.genome.reference import read_reference
 from splicevar.genome.store.indexing import prepare
 from splicevar.genome.windows import decode, has_core
+from splicevar.variants.edits import to_edits
+from splicevar.variants.haplotypes import Haplotypes
+from splicevar.variants.pasted import Variant, as_alleles
 from tests.helpers import Locus, reverse_complement
 
 
@@ -20,7 +24,7 @@ def test_windows_equal_slices_of_the_padded_contig(tmp_path):
 
     @given(
         st.lists(st.tuples(st.integers(0, 1), st.floats(0, 1), st.sampled_from([1, -1])), min_size=1),
-        st.integers(1, 199),
+        st.integers(1, 199) | st.integers(4_000, 20_000),
     )
     def check(places, half):
         places = [(contig, int(share * len(contigs[contig])), strand) for contig, share, strand in places]
@@ -45,3 +49,14 @@ def test_real_sites_have_gt_and_ag_where_the_paper_puts_them(scorer):
             rows = (sites.kind == kind) & (sites.strand == strand)
             found = [decode(window[columns]) == core for window in windows[rows]]
             assert np.mean(found) > 0.9 and has_core(windows[rows], sites.kind[rows]).tolist() == found
+
+
+def test_a_haplotype_of_any_width_stops_at_its_contig(tmp_path):
+    locus = Locus()
+    _, fasta, _, gtf = locus.write(tmp_path)
+    fasta.write_text(f">before\n{'A' * 9_000}\n>c\n{locus.sequence}\n>after\n{'C' * 9_000}\n")
+    reference = read_reference(fasta, gtf)
+    alleles = as_alleles([Variant("c", 5_001, locus.sequence[5_000], "GGG")], reference.genome.contigs)
+    haplotypes, first = Haplotypes(to_edits(alleles, reference, 20)[0], 1), np.zeros(1, np.int64)
+    (window,) = haplotypes.read(reference.genome, 15_000).windows(first, first, first + 1, 15_000)
+    assert decode(window).strip("N") == locus.sequence[:5_000] + "GGG" + locus.sequence[5_001:]

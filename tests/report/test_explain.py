@@ -1,7 +1,9 @@
+import numpy as np
 import pytest
 
+from splicevar.report import variant_figure
 from splicevar.report.explanation import explain
-from splicevar.variants.pasted import Variant
+from splicevar.variants.pasted import Variant, as_alleles
 from tests.helpers import EXAMPLE, Locus, chr20, parse, vcf_text
 
 DONOR_LOSS, MINUS_DONOR_LOSS = "20:398575:G:A", "20:419751:C:T"
@@ -62,3 +64,41 @@ def test_a_gene_name_stays_text_and_a_symbolic_deletion_is_drawn(run, tmp_path):
 def test_a_new_site_inside_an_insertion_is_shown_at_its_gt(scorer):
     shown = explain(scorer, Variant("20", 398_610, chr20()[398_609], chr20()[398_609] + "TTCCAGGTAAGTATCC"))
     assert shown.worst.consequence.startswith("splice_donor_gain") and shown.sequences[1][13:22] == "CAGGTAAGT"
+
+
+def test_only_sites_that_the_score_weighed_change_in_the_picture(scorer):
+    for pos in range(398_330, 398_640, 7):
+        variant = Variant("20", pos, chr20()[pos - 1], "G" if chr20()[pos - 1] != "G" else "A")
+        shown, events = (
+            explain(scorer, variant),
+            scorer.assess(as_alleles([variant], scorer.reference.genome.contigs)).events,
+        )
+        changed = shown.ref.place[shown.ref.probability != shown.alt.probability[: len(shown.ref)]]
+        assert set(changed + scorer.reference.genome.contigs.start[0]) == set(events.junction[events.ref != events.alt])
+
+
+@pytest.mark.parametrize(("text", "direction"), [(DONOR_LOSS, 1), (MINUS_DONOR_LOSS, -1)])
+def test_the_picture_shows_the_site_falling_at_the_end_of_its_exon(scorer, monkeypatch, text, direction):
+    monkeypatch.setattr(variant_figure, "render", lambda figure, _: figure)
+    shown = explain(scorer, Variant.parse(text))
+    exons, ref, alt, letters = variant_figure.variant_figure(shown, "svg").axes[:4]
+    junction = shown.variant.pos - (direction > 0)
+    before, after = (
+        dict(zip(*next(line for line in axes.lines if line.get_label() == "donor").get_data(), strict=True))
+        for axes in (ref, alt)
+    )
+    assert before[junction] > 0.9 and junction not in after
+    assert "donor lost" in [each.get_text() for each in alt.texts]
+    assert junction in [box.get_x() + box.get_width() * (direction > 0) for box in exons.patches[1:]]
+    assert np.sign(np.diff(exons.get_xlim())) == direction
+    marked = [(each.get_text(), each.get_position()) for each in letters.texts if each.get_weight() == "bold"]
+    assert marked == [("A", (16.5, 0.5))]
+
+
+def test_the_sentence_says_what_the_rna_loses(scorer):
+    one_g, exon = (
+        explain(scorer, Variant("20", start, chr20()[start - 1 : end], chr20()[start - 1]))
+        for start, end in ((398_574, 398_575), (398_375, 398_574))
+    )
+    assert "moves the donor" in one_g.sentence and "lose 1 nt" in one_g.sentence
+    assert "removes the exon" in exon.sentence and "lose 199 nt" in exon.sentence

@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from tests.helpers import Locus, but_allele, parse, reverse_complement, vcf_text
+from tests.helpers import FROZEN, Locus, but_allele, parse, reverse_complement, vcf_text
 
 
 def site(fields, kind):
@@ -78,24 +78,45 @@ def test_mirroring_the_genome_changes_nothing(run, tmp_path, window):
     forward = Locus().forward
     edits += [(at, at, forward[at - rng.randint(20, 150) : at]) for at in places[:300]]
     edits += [(at, at + rng.randint(0, 100), "".join(rng.choices("ACGT", k=60))) for at in places[:300]]
+    edits += [
+        (at - size, at + size, forward[at - size + 2 : at] + "CC" + forward[at + 5 : at + size - 1])
+        for at, size in zip(places[:200], range(15, 215), strict=True)
+    ]
+
+    def genes(locus):
+        """With a fragment that ends at a donor, one that starts at an acceptor, and two other isoforms."""
+        first, second, third, last = locus.exons
+        chains = [
+            locus.exons,
+            [first, second],
+            [third, last],
+            [first, third, last],
+            [second, (third[0], third[1] - 30), last],
+        ]
+        return "".join(locus.gtf(chain, transcript=f"T{i}") for i, chain in enumerate(chains))
+
     for locus in (Locus("+"), Locus("-")):
         (tmp_path / "in.vcf").write_text(vcf_text(locus.record(*edit) for edit in edits))
-        found = parse(run("annotate", tmp_path / "in.vcf", *locus.write(tmp_path), "--window", window).out)
-        results.append(
-            [
-                fields
-                | {"sites": sorted([e[k] for k in ("Site", "SiteScore", "LengthChange")] for e in fields["sites"])}
-                for fields in found
-            ]
+        found = parse(
+            run(
+                "annotate",
+                tmp_path / "in.vcf",
+                *locus.write(tmp_path, genes(locus)),
+                "--window",
+                window,
+                "--weights",
+                FROZEN,
+            ).out
         )
+        results.append([but_allele(fields, "Strand", "Position") for fields in found])
     assert sum(float(fields.get("GAIN", 0)) > 0.02 for fields in results[0]) > 5
     assert results[0] == results[1]
 
 
-def test_an_extra_g_at_a_donor_leaves_it_intact(score, locus):
+def test_an_extra_g_at_a_donor_leaves_it_intact_and_lengthens_the_rna(score, locus):
     assert locus.forward[locus.donor - 1 : locus.donor + 2] == "GGT"
     first, *others = score(*(locus.record(at, at, "G") for at in range(locus.donor - 1, locus.donor + 2)))
-    assert float(site(first, "donor")["PAlt"]) > 0.1
+    assert float(site(first, "donor")["PAlt"]) > 0.1 and site(first, "donor")["LengthChange"] == "1"
     assert all(but_allele(fields) == but_allele(first) for fields in others)
 
 
@@ -189,7 +210,10 @@ def test_a_minor_site_nearby_does_not_hide_the_major_one(score, locus):
 def test_a_site_near_the_end_of_a_contig_is_scored(run, tmp_path, strand):
     locus = Locus(strand, origin=390_569, exons=((10, 100), (7_600, 7_694)))
     (tmp_path / "in.vcf").write_text(vcf_text([locus.snv(100)]))
-    assert float(parse(run("annotate", tmp_path / "in.vcf", *locus.write(tmp_path)).out)[0]["SCORE"]) > 0.5
+    assert (
+        float(parse(run("annotate", tmp_path / "in.vcf", *locus.write(tmp_path), "--weights", FROZEN).out)[0]["SCORE"])
+        > 0.5
+    )
 
 
 def test_n_beside_a_junction_gives_no_score_rather_than_a_low_one(score, locus):
@@ -223,3 +247,68 @@ def test_two_indels_written_as_one_allele_leave_the_site_between_them(score, loc
 def test_a_symbolic_deletion_beside_a_site_is_not_assessed(score, locus):
     start, end = locus.span(locus.acceptor + 3, locus.acceptor + 120)
     assert score(f"c\t{start}\t.\tN\t<DEL>\t.\t.\tEND={end}") == [{"SKIP": "symbolic", "sites": []}]
+
+
+@pytest.mark.parametrize(("first", "second"), [(5_200, 8_900), (7_000, 10_000), (3_000, 8_274)])
+def test_edits_far_apart_in_one_allele_score_as_the_separate_edits(score, locus, first, second):
+    together, *apart = score(
+        locus.record(first, second + 1, locus.forward[first + 1 : second]),
+        locus.record(first, first + 1),
+        locus.record(second, second + 1),
+    )
+    assert together["SCORE"] == max(fields.get("SCORE", "") for fields in apart)
+    assert (float(together["SCORE"]) > 0.5) == (second == locus.donor)
+
+
+def test_padding_over_an_n_changes_nothing(score, locus):
+    at = locus.position(4_000) - 1
+    sequence, masked = locus.sequence[:at] + "N" + locus.sequence[at + 1 :], Locus(locus.strand, masked=4_000)
+    for start, end, new in ((4_030, 4_031, "ACG"), (3_960, 3_963, ""), (4_040, 4_040, "TTTT"), (4_025, 4_026, "G")):
+        records = [
+            each.record(start, end, new, *pad) for each in (locus, masked) for pad in ((0, 0), (45, 45), (0, 50))
+        ]
+        first, *others = (but_allele(fields) for fields in score(*records, sequence=sequence))
+        assert "SCORE" in first and all(fields == first for fields in others)
+    spellings = [masked.record(4_000, 4_001, "A", pad, pad) for pad in (0, 3)]
+    assert score(*spellings, sequence=sequence) == [{"SKIP": "gap", "sites": []}] * 2
+
+
+@pytest.mark.parametrize(("units", "scored"), [(4_000, True), (6_000, False)])
+def test_a_deletion_in_a_long_repeat_has_one_result(run, tmp_path, units, scored):
+    locus, shifted = (
+        Locus(),
+        [(start + 2 * units * (start > 3_000), end + 2 * units * (end > 3_000)) for start, end in Locus().exons],
+    )
+    sequence = locus.forward[:3_000] + "CA" * units + locus.forward[3_000:]
+    (tmp_path / "in.vcf").write_text(
+        vcf_text(f"c\t{at}\t.\tACA\tA\t.\t.\t." for at in (3_002, 3_000 + units, 2_998 + 2 * units))
+    )
+    first, *others = parse(
+        run("annotate", tmp_path / "in.vcf", *locus.write(tmp_path, locus.gtf(shifted), sequence)).out
+    )
+    assert others == [first, first] and (first.get("SKIP"), "SCORE" in first) == (
+        None if scored else "too_long",
+        scored,
+    )
+
+
+def test_the_event_behind_a_score_is_listed_and_no_position_is_a_deleted_base(score, locus):
+    rng = random.Random(2)
+    minor = locus.gtf([*locus.exons[:2], (locus.acceptor + 6, locus.donor + 12), locus.exons[3]], transcript="T2")
+    spans = [(at, at + rng.choice([1, 1, 7, 22])) for at in rng.choices(range(7_700, 8_600), k=2_500)]
+    records = [locus.snv(start) if end - start == 1 else locus.record(start, end) for start, end in spans]
+    found = score(*records, gtf=locus.gtf(extra=' tag "MANE_Select";') + minor)
+    listed = [fields for fields in found if float(fields["SCORE"]) >= 0.1]
+    assert sum(float(fields["SCORE"]) < 0.2 for fields in listed) > 20
+    assert all(fields["sites"][0]["SiteScore"] == fields["SCORE"] for fields in listed)
+    gains = 0
+    for (start, end), fields in zip(spans, found, strict=True):
+        if (
+            end - start > 1
+            and locus.forward[start - 1] != locus.forward[end - 1]
+            and locus.forward[start] != locus.forward[end]
+        ):
+            places = {int(entry["Position"]) for entry in fields["sites"] if "gain" in entry["Consequence"]}
+            assert not places & set(map(locus.position, range(start, end)))
+            gains += len(places)
+    assert gains > 5

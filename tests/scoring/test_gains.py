@@ -3,13 +3,15 @@
 import pytest
 
 
-def mended(score, locus, base, exons):
+def mended(score, locus, base, exons, gtf=None):
     """The variant that restores `base`, in a reference that lacks it and whose gene has these exons."""
     columns = locus.snv(base).split("\t")
     at = int(columns[1]) - 1
     columns[3], columns[4] = columns[4], columns[3]
     return score(
-        "\t".join(columns), gtf=locus.gtf(exons), sequence=locus.sequence[:at] + columns[3] + locus.sequence[at + 1 :]
+        "\t".join(columns),
+        gtf=gtf or locus.gtf(exons),
+        sequence=locus.sequence[:at] + columns[3] + locus.sequence[at + 1 :],
     )[0]
 
 
@@ -47,3 +49,25 @@ def test_an_exon_inside_an_insertion_is_found(score, locus):
 def test_mending_an_annotated_site_is_no_gain(score, locus):
     fields = mended(score, locus, locus.donor, locus.exons)
     assert float(fields["GAIN"]) < 0.2 and float(fields["DONOR"]) < -0.5 and float(fields["SCORE"]) < 0.5
+
+
+@pytest.mark.parametrize("mark", ["", ' tag "MANE_Select";'])
+@pytest.mark.parametrize("kind", ["donor", "acceptor", "exon"])
+def test_further_transcripts_never_hide_a_gain(score, locus, kind, mark):
+    """The site that the variant mends is that of a second isoform, or of an overlapping gene."""
+    first, second, (start, end), last = locus.exons
+    main = {"donor": [(start, end + 30)], "acceptor": [(start - 30, end)], "exon": []}[kind]
+    gtf, base = locus.gtf([first, second, *main, last], extra=mark), start - 1 if kind == "acceptor" else end
+    alone = mended(score, locus, base, None, gtf)
+    assert float(alone["SCORE"]) > 0.5
+    for other in (locus.gtf(transcript="T2"), locus.gtf(gene="OTHER", transcript="T2")):
+        found = mended(score, locus, base, None, gtf + other)
+        assert (found["SCORE"], found["GAIN"], found["sites"][0]) == (alone["SCORE"], alone["GAIN"], alone["sites"][0])
+
+
+def test_a_duplicated_donor_competes_with_its_original(score, locus):
+    """The copy lies 40 nt into the intron, behind 20 nt of exon."""
+    (fields,) = score(
+        locus.record(locus.donor + 20, locus.donor + 20, locus.forward[locus.donor - 20 : locus.donor + 20])
+    )
+    assert fields["sites"][0]["LengthChange"] == "40" and float(fields["SCORE"]) > 0.2

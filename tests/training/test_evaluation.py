@@ -1,4 +1,5 @@
 import json
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -6,7 +7,8 @@ from sklearn import metrics
 
 from splicevar.evaluation.metrics import Ranking, classifier_metrics
 from splicevar.genome.windows import LETTERS
-from tests.helpers import parse, vcf_text
+from splicevar.training.score import examples
+from tests.helpers import Locus, parse, vcf_text
 
 META = [
     '##INFO=<ID=CLNSIG,Number=.,Type=String,Description="x">',
@@ -91,3 +93,41 @@ def test_a_fitted_score_is_monotone_and_annotates(run, split_files, labelled, tm
         > 0.5
         > np.median([float(fields["SCORE"]) for fields in found[1::3]])
     )
+
+
+def test_out_of_fold_no_variant_is_scored_by_a_fit_that_saw_its_contig(
+    run, split_files, labelled, tmp_path, monkeypatch
+):
+    """The stand-in fit knows nothing but the contigs that it was shown: it calls their every event harmful."""
+    shown = []
+
+    def fit_to(sets, window, used):
+        (each,) = sets
+        shown.append(seen := np.unique(each.alleles.contig[used[0]]).tolist())
+        return SimpleNamespace(scores=lambda events: np.isin(each.alleles.contig[events.allele], seen) * 0.9 + 0.05)
+
+    def evaluate(*options):
+        run("evaluate", labelled, *split_files, "--json", tmp_path / "e.json", "--resamples", 1, *options)
+        return json.loads((tmp_path / "e.json").read_text())["set"]
+
+    refitted, shipped = evaluate("--out-of-fold"), evaluate()
+    assert (
+        refitted["strata"]["all"]["scores"]["splicevar"]["ap"] > 0.95
+        and refitted["thresholds"] != shipped["thresholds"]
+    )
+    monkeypatch.setattr(examples, "fit_to", fit_to)
+    assert [row["sensitivity"] for row in evaluate("--out-of-fold")["thresholds"]] == [0] * 4
+    assert sorted(shown) == [[0], [2]]
+
+
+def test_a_labelled_copy_number_loss_is_scored_as_annotate_scores_it(run, tmp_path):
+    locus = Locus()
+    lines = [
+        f"c\t8000\t.\t{locus.sequence[7999]}\t<CN0>\t.\t.\tEND=8400;LABEL=1",
+        "c\t9\t.\tA\t.\t.\t.\tLABEL=1",
+        locus.snv(4_000)[:-1] + "LABEL=0",
+    ]
+    (tmp_path / "set.vcf").write_text(vcf_text(lines))
+    run("evaluate", tmp_path / "set.vcf", *locus.write(tmp_path), "--json", tmp_path / "e.json")
+    ours = json.loads((tmp_path / "e.json").read_text())["set"]["strata"]["all"]["scores"]["splicevar"]
+    assert (ours["coverage"], ours["ap"]) == (1, 1)
