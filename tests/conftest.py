@@ -9,7 +9,7 @@ from splicevar.cli import main
 from splicevar.genome.store.registry import ReferenceChoice
 from splicevar.scoring.models import Models
 from splicevar.scoring.scorer import Scorer
-from tests.helpers import FASTA, FROZEN, GTF, ROOT, Locus, parse, vcf_text
+from tests.helpers import FASTA, FROZEN, FROZEN_WITHOUT_CONTEXT, GTF, ROOT, Locus, parse, vcf_text
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
@@ -56,14 +56,19 @@ def locus(request):
     return Locus(request.param)
 
 
+@pytest.fixture(params=[FROZEN, FROZEN_WITHOUT_CONTEXT], ids=["context", "motifs"])
+def weights(request):
+    return request.param
+
+
 @pytest.fixture
-def score(run, locus, tmp_path):
+def score(run, locus, weights, tmp_path):
     """Annotate records of `locus`, and return our fields. The weights are frozen."""
 
     def score(*records, gtf=None, sequence=None, options=()):
         (tmp_path / "in.vcf").write_text(vcf_text(records))
         files = locus.write(tmp_path, gtf, sequence)
-        return parse(run("annotate", tmp_path / "in.vcf", *files, "--weights", FROZEN, *options).out)
+        return parse(run("annotate", tmp_path / "in.vcf", *files, "--weights", weights, *options).out)
 
     return score
 

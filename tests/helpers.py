@@ -12,7 +12,7 @@ import pysam
 
 ROOT = Path(__file__).parents[1]
 FASTA, GTF, EXAMPLE = (ROOT / "test_data" / name for name in ("genome.fa.gz", "genes.gtf.gz", "example.vcf.gz"))
-FROZEN = ROOT / "tests/formats/1/weights"
+FROZEN_WITHOUT_CONTEXT, FROZEN = (ROOT / f"tests/formats/{version}/weights" for version in (1, 2))
 """Tests of geometry use these, so that retraining cannot break them."""
 SPLICEVAR = f"{sys.executable} -m splicevar"
 COLUMNS = "#CHROM\tPOS\tID\tREF\tALT\tQUAL\tFILTER\tINFO"
@@ -38,13 +38,15 @@ class Locus:
     origin: int = 390_300
     length: int = 10_500
     exons: tuple = ((224, 369), (7_869, 7_963), (8_075, 8_274), (9_690, 9_812))
-    masked: int | None = None
-    """A base that is N."""
+    changes: tuple = ()
+    """(start, letters) to write over the real bases."""
 
     @property
     def forward(self):
         letters = chr20()[self.origin : self.origin + self.length]
-        return letters if self.masked is None else f"{letters[: self.masked]}N{letters[self.masked + 1 :]}"
+        for start, new in self.changes:
+            letters = letters[:start] + new + letters[start + len(new) :]
+        return letters
 
     @property
     def sequence(self):
@@ -133,6 +135,14 @@ def parse(data):
 def but_allele(fields, *others):
     return fields | {
         "sites": [{k: v for k, v in site.items() if k not in ("Allele", *others)} for site in fields["sites"]]
+    }
+
+
+def metrics(out):
+    return {
+        words[0]: float(words[1].replace(",", ""))
+        for line in out.splitlines()
+        if line.startswith(" ") and len(words := line.split()) == 2
     }
 
 

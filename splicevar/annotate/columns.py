@@ -117,7 +117,7 @@ class Result:
         "SPLICEVAR_GAIN",
         "Float",
         lambda a: Numbers(a.gain, 3),
-        "The largest P(alt) - P(ref) at an unannotated GT or AG whose motif the allele improves",
+        "The largest P(alt) - P(ref) at a new splice site, or at one that only other isoforms use",
     )
     exon: str | None = _info(
         "SPLICEVAR_EXON",

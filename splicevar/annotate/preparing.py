@@ -18,6 +18,9 @@ def precompute(scorer: Scorer, threads: int, quiet: bool) -> None:
         total=len(annotation.sites) + len(annotation.exons), desc="sites and exons", unit="", disable=quiet or None
     ) as bar:
         scorer.unedited.store(threads, bar.update)
+    if tracks := scorer.unedited.tracks:
+        with tqdm(total=tracks.gene_bases, desc="context", unit="nt", unit_scale=True, disable=quiet or None) as bar:
+            tracks.store(threads, bar.update)
     contig = contigs.at(annotation.sites.junction[:1])[0]
     position = annotation.sites.junction[0] - contigs.start[contig]
     region = f"{{{contigs.names[contig]}}}:{max(position - 200, 1)}-{position + 200}"

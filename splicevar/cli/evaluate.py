@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from splicevar.cli import options
-from splicevar.cli.display import show_metrics, show_table
+from splicevar.cli.display import show_metrics
 from splicevar.core.files import writing
 
 if TYPE_CHECKING:
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 @click.command()
 @click.argument("vcfs", metavar="[VCF]...", nargs=-1, type=options.INPUT)
 @options.label
+@options.harmless
 @click.option(
     "--compare",
     metavar="FIELDS",
@@ -39,6 +40,7 @@ if TYPE_CHECKING:
 def evaluate(
     vcfs: tuple[Path, ...],
     label: str | None,
+    harmless: Path | None,
     compare: tuple[str, ...] | None,
     contigs: tuple[str, ...] | None,
     sites: bool,
@@ -53,6 +55,7 @@ def evaluate(
     \b
     Examples:
       splicevar evaluate assay.vcf.gz --compare 'PEER_*' --plot curves.png
+      splicevar evaluate clinical.vcf.gz --harmless common.vcf.gz
       splicevar evaluate --sites --contigs chr20
     """
     from splicevar.evaluation.labelled import read_sets
@@ -61,13 +64,13 @@ def evaluate(
 
     if sites == bool(vcfs) or (sites and not contigs):
         raise click.UsageError("give labelled VCFs, or --sites with --contigs")
-    options.protect([json_path, settings["plot"]], [*vcfs, choice.fasta, choice.gtf])
+    options.protect([json_path, settings["plot"]], [*vcfs, harmless, choice.fasta, choice.gtf])
     report: dict[str, Any]
     if sites:
         report = measure_contigs(models.sites, choice.open(), contigs)
         show_metrics(f"±{models.sites.half} site models", report)
     else:
-        reference, sets = read_sets(vcfs, choice, label, compare or ())
+        reference, sets = read_sets(vcfs, choice, label, compare or (), harmless)
         report = _variants(Scorer(reference, models), sets, contigs, **settings)
     if json_path:
         with writing(json_path) as file:
@@ -83,9 +86,11 @@ def _variants(
     resamples: int,
     seed: int,
 ) -> dict[str, Any]:
+    from splicevar.cli.evaluation_tables import show_figures
     from splicevar.evaluation.accuracy import evaluate_sets
     from splicevar.training.folds import held_out_contigs
     from splicevar.training.score import examples
+    from splicevar.training.score.knots import shape_for
 
     if plot:  # A missing extra or a bad name fails before the long part.
         from splicevar.report.charts import precision_recall_figure
@@ -95,39 +100,12 @@ def _variants(
     reference, assessed = scorer.reference, [each.assessed(scorer) for each in sets]
     wanted = [reference.genome.contigs.find(name) for name in held_out_contigs(reference, contigs)] if contigs else None
     if out_of_fold:
-        scores = examples.out_of_fold(assessed, scorer.models.sites.half)
+        scores = examples.out_of_fold(assessed, shape_for(scorer.models))
     else:
         scores = [each.assessment.score for each in assessed]
     report, rankings = evaluate_sets(reference, assessed, scores, wanted, resamples, seed)
     for name, figures in report.items():
-        _show(name, figures)
+        show_figures(name, figures)
     if plot:
         save(precision_recall_figure(rankings, format_of(plot)), plot)
     return report
-
-
-def _show(name: str, figures: dict[str, Any]) -> None:
-
-    def with_interval(found: dict[str, Any], metric: str) -> str:
-        return "{:.3f} ({:.3f}-{:.3f})".format(found[metric], *found[f"{metric}_interval"])
-
-    rows = []
-    for stratum, part in figures["strata"].items():
-        lead = [stratum, f"{part['positives']:,} / {part['variants']:,}"]
-        for tool, found in part["scores"].items():
-            rows.append(
-                [*lead, tool, with_interval(found, "ap"), with_interval(found, "auroc"), f"{found['coverage']:.0%}"]
-            )
-            lead = ["", ""]
-        if part["variants"] and not part["scores"]:
-            rows.append([*lead, "one class only"])
-    title = (
-        f"{name} ({figures['unlabelled']:,} alleles without a usable label left out)" if figures["unlabelled"] else name
-    )
-    show_table(title, rows, ("variants", "positive", "score", "average precision", "AUROC", "scored"), stderr=False)
-    columns = ("threshold", "sensitivity", "specificity", "lr_positive", "lr_negative")
-    rows = [
-        ["undefined" if row[column] is None else f"{row[column]:.3f}" for column in columns]
-        for row in figures["thresholds"]
-    ]
-    show_table("splicevar at or above", rows, columns, stderr=False)

@@ -68,6 +68,9 @@ text_output = click.option("-o", "--output", type=OUTPUT, callback=dash, help="[
 label = click.option(
     "--label", metavar="FIELD", help="The INFO field with 1 and 0, or ClinVar's terms.  [default: LABEL, or CLNSIG]"
 )
+harmless = click.option(
+    "--harmless", metavar="VCF", type=INPUT, help="Variants to presume harmless, such as common ones of a population."
+)
 quiet = click.option("-q", "--quiet", is_flag=True, help="No progress bar or summary.")
 always_quiet = click.option("-q", "--quiet", is_flag=True, expose_value=False, hidden=True)
 """So that scripts can pass -q to every command."""
@@ -121,8 +124,8 @@ def scoring(command: Command) -> Command:
         from splicevar.scoring.models import Models
 
         models = Models.load(weights, window, device)
-        if models.borrowed:
-            warn(f"{weights} lacks {', '.join(models.borrowed)}; using the shipped ones")
+        for warning in models.warnings:
+            warn(warning)
         return command(models=models, **rest)
 
     return loading

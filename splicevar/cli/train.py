@@ -21,10 +21,15 @@ folds = click.option(
     "--folds", type=click.IntRange(2), help="Cross-validate by contig instead; no weights are written."
 )
 examples = click.option(
-    "--examples", type=click.IntRange(1), help="Windows to train on.  [default: 6,000,000, or 30 epochs if fewer]"
+    "--examples",
+    type=click.IntRange(1),
+    help="Windows to train on.  [default: 6,000,000 for sites, 800,000 for context, or 30 epochs if fewer]",
 )
 exon_labels = click.option(
     "--exon-labels", type=options.INPUT, help="A HEXEvent table.  [default: classes from the isoforms]"
+)
+rna_sites = click.option(
+    "--rna-sites", type=options.INPUT, help="Unannotated sites seen in RNA-seq, as weak labels for the context model."
 )
 epochs = click.option(
     "--epochs", type=click.IntRange(1), default=40, help="Of the exon model, at most; it stops early."
@@ -51,13 +56,15 @@ device = click.option(
 common = options.together(options.reference, output, options.seed, device, options.threads, options.quiet)
 
 
-@click.group(invoke_without_command=True, subcommand_metavar="[sites|exons|score ...]")
+@click.group(invoke_without_command=True, subcommand_metavar="[sites|context|exons|score ...]")
 @common
+@rna_sites
 @exon_labels
 @click.option(
     "--variants", type=options.INPUT, multiple=True, help="A labelled VCF to refit the score on; may be repeated."
 )
 @options.label
+@options.harmless
 @examples
 @epochs
 @held_out
@@ -138,6 +145,34 @@ def sites(
 
 @train.command()
 @common
+@rna_sites
+@examples
+@held_out
+def context(
+    choice: "ReferenceChoice",
+    rna_sites: Path | None,
+    output: Path,
+    held_out: tuple[str, ...] | None,
+    threads: int,
+    quiet: bool,
+    **recipe: Any,
+) -> None:
+    """Train the context model, which finds new sites and pseudoexons. Run it again to resume.
+
+    \b
+    Example:
+      splicevar train context -f genome.fa -g genes.gtf -o my-weights
+    """
+    from splicevar.training.context.train import ContextRecipe, train_context
+
+    command = options.command_line()
+    show_metrics(
+        "context", train_context(choice.open(), rna_sites, ContextRecipe(**recipe), held_out, output, command, quiet)
+    )
+
+
+@train.command()
+@common
 @exon_labels
 @click.option(
     "--model",
@@ -184,11 +219,18 @@ def exons(
 @options.reference
 @output
 @options.label
+@options.harmless
 @options.window
 @options.threads
 @options.always_quiet
 def score(
-    vcfs: tuple[Path, ...], choice: "ReferenceChoice", output: Path, label: str | None, window: int, threads: int
+    vcfs: tuple[Path, ...],
+    choice: "ReferenceChoice",
+    output: Path,
+    label: str | None,
+    harmless: Path | None,
+    window: int,
+    threads: int,
 ) -> None:
     """Fit SPLICEVAR_SCORE to labelled variants, for the site models in the weights folder or else the shipped ones.
 
@@ -199,5 +241,5 @@ def score(
     from splicevar.evaluation.labelled import read_sets
     from splicevar.training.score.train import train_score
 
-    reference, sets = read_sets(vcfs, choice, label)
+    reference, sets = read_sets(vcfs, choice, label, harmless=harmless)
     show_metrics(f"score ±{window}", train_score(reference, sets, output, window, options.command_line()))

@@ -20,8 +20,11 @@ _OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
 
 # Numba renews a cached kernel when its own file changes, but not when one that it calls into does. So the cache is
 # also named after every file whose kernels or constants are used in another.
-_SHARED_FILES = ("core/arrays", "genome/windows", "models/motif", "models/cpu/products", "models/cpu/simd")
-_SHARED_CODE = zlib.crc32(b"".join((Path(__file__).parents[1] / f"{name}.py").read_bytes() for name in _SHARED_FILES))
+_PACKAGE = Path(__file__).parents[1]
+_SHARED_FILES = [
+    _PACKAGE / f"{name}.py" for name in ("core/arrays", "genome/windows", "models/motif", "models/context")
+]
+_SHARED_CODE = zlib.crc32(b"".join(map(Path.read_bytes, [*_SHARED_FILES, *sorted(_PACKAGE.glob("models/cpu/*.py"))])))
 
 
 def inner_kernel(function: Function) -> Function:
@@ -49,6 +52,8 @@ class Columns:
         return len(next(iter(self._columns().values())))
 
     def __getitem__(self, rows: Array | slice) -> Self:
+        # NumPy would search a mask again for every column.
+        rows = np.flatnonzero(rows) if isinstance(rows, np.ndarray) and rows.dtype == bool else rows
         return replace(self, **{name: column[rows] for name, column in self._columns().items()})  # type: ignore[type-var]
 
     @classmethod
@@ -73,6 +78,19 @@ def merge_intervals(starts: Array, ends: Array, gap: int = 0) -> tuple[Array, Ar
     return starts[opens], reach[np.roll(opens, -1)]
 
 
+def gather(read: Callable[[int, Array], None], starts: Array, ends: Array, gap: int) -> tuple[Array, Array, Array]:
+    """Bytes of intervals, joined where they are at most `gap` apart. `read` fills an array from a place.
+
+    Also returns where each joined interval starts, and where it lies in the bytes.
+    """
+    starts, ends = merge_intervals(starts, ends, gap)
+    bounds = np.concatenate([[0], np.cumsum(ends - starts)])
+    data = np.empty(bounds[-1], np.uint8)
+    for start, begin, end in zip(starts.tolist(), bounds[:-1].tolist(), bounds[1:].tolist(), strict=True):
+        read(start, data[begin:end])
+    return data, starts, bounds[:-1]
+
+
 @kernel
 def best_rows(groups: Array, values: Array, count: int) -> Array:
     """For each of `count` groups, the first row with its largest value, or -1 if it has no row."""
@@ -89,6 +107,12 @@ def group_max(groups: Array, values: Array, count: int, empty: float = np.nan) -
     return np.append(values, empty)[best_rows(groups, values.astype(np.float64), count)]
 
 
+def find_sorted(keys: Array, wanted: Array) -> Array:
+    """The row of each in the sorted keys, or -1."""
+    rows = np.searchsorted(keys, wanted).clip(0, len(keys) - 1)
+    return np.where(keys[rows] == wanted, rows, -1) if len(keys) else rows
+
+
 def group_numbers(*keys: Array) -> tuple[Array, int]:
     """A number for each row, the same where all the keys are, rising with them; and how many numbers there are."""
     order = np.lexsort(keys[::-1])
@@ -103,6 +127,13 @@ def distinct_rows(*keys: Array) -> Array:
     """The first row of each combination of the keys, in their order."""
     numbers, count = group_numbers(*keys)
     return best_rows(numbers, np.zeros(len(numbers)), count)
+
+
+def top_rows(values: Array, count: int, *keys: Array) -> Array:
+    """The `count` rows with the largest values in each combination of the keys."""
+    group = group_numbers(*keys)[0]
+    order = np.lexsort((-values, group))
+    return order[np.arange(len(order)) - np.searchsorted(group[order], group[order]) < count]
 
 
 def integers(*columns: Array | int) -> list[Array]:

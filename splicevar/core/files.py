@@ -8,9 +8,11 @@ import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
-from typing import TextIO
+from typing import Any, TextIO
 
 import platformdirs
+
+from splicevar.core.errors import GenomeError
 
 
 def data_folder() -> Path:
@@ -39,6 +41,14 @@ def replacing(path: Path) -> Iterator[Path]:
         if draft.is_dir():
             shutil.rmtree(draft)
         draft.unlink(missing_ok=True)
+
+
+def fill_from(descriptor: int, place: int, into: Any) -> None:
+    """Fill an array of bytes from a file of a prepared reference. Unlike a mapping, this leaves nothing in memory."""
+    while len(into):
+        if not (count := os.preadv(descriptor, [into.data], place)):
+            raise GenomeError("the prepared reference was cut short while in use; run 'splicevar index' again")
+        into, place = into[count:], place + count
 
 
 def fingerprint(path: Path) -> str:

@@ -26,6 +26,11 @@ class Texts:
         return cls(np.frombuffer(bytearray().join(encoded), np.uint8), bounds[:-1], bounds[1:])
 
     @classmethod
+    def of_rows(cls, table: Array) -> "Texts":
+        starts = np.arange(len(table)) * table.shape[1]
+        return cls(table.ravel(), starts, starts + table.shape[1])
+
+    @classmethod
     def repeated(cls, string: str, present: Array) -> "Texts":
         """The same string in some rows, and nothing in the others."""
         one = cls.of([string])

@@ -1,11 +1,13 @@
 """Accuracy of scores on labelled variants, overall and by distance from the junction."""
 
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from splicevar.core.arrays import Array, best_rows, group_max
+from splicevar.core.arrays import Array, Columns, best_rows, group_max
 from splicevar.core.errors import VcfError
+from splicevar.evaluation import evidence
 from splicevar.evaluation.labelled import Assessed
 from splicevar.evaluation.metrics import Ranking
 from splicevar.genome.annotation import Sites
@@ -52,16 +54,55 @@ def plain_drop(assessment: Assessment) -> Array:
 def evaluate_sets(
     reference: Reference, sets: list[Assessed], ours: list[Array], contigs: list[int] | None, resamples: int, seed: int
 ) -> tuple[dict[str, Any], dict[str, dict[str, Ranking]]]:
-    """Per set, its figures and each tool's ranking: ours as written to a VCF, the plain drop, and the file's others."""
-    report, rankings = {}, {}
+    """Per set, its figures and each tool's ranking: ours as written to a VCF, the plain drop, and the file's others.
+
+    The figures of a presumed-harmless set, which comes last, set it against the positives of all the others.
+    """
+    report, rankings, sites = {}, {}, reference.annotation.sites
+    pool: list[Scored] = []
     for each, score in zip(sets, ours, strict=True):
         scores = {OURS: score.round(DIGITS), PLAIN: plain_drop(each.assessment)} | each.others
-        rows = np.isin(each.alleles.contig, contigs) if contigs else np.ones(len(score), bool)
+        rows = np.isin(each.alleles.contig, contigs) if contigs and not each.harmless else np.ones(len(score), bool)
         if not rows.any():
             raise VcfError(f"{each.name} has no labelled variant on those contigs")
+        major = sites[sites.usage >= min(evidence.MAJOR_USAGE, sites.usage.max())]
+        found = Scored(each.labels, scores[OURS], distances(each.assessment, major), _identities(each))[rows]
+        if each.harmless:
+            report[each.name] = _against_harmless(Scored.concatenate(pool), found)
+            continue
+        pool.append(found[found.labels == 1])
         report[each.name] = _figures(reference, each, scores, rows, resamples, seed)
+        report[each.name]["bands"] = evidence.likelihood_ratios(found.labels, found.scores, found.distance)
         rankings[each.name] = {tool: ranking(each.labels[rows], values[rows]) for tool, values in scores.items()}
     return report, rankings
+
+
+@dataclass(frozen=True)
+class Scored(Columns):
+    labels: Array
+    scores: Array
+    distance: Array
+    identity: Array
+
+
+def _identities(labelled: Assessed) -> Array:
+    """A text for each allele, the same in all its spellings."""
+    alleles, edits = labelled.alleles, labelled.assessment.haplotypes.edits
+    found = np.array(list(map(str, zip(alleles.contig, alleles.position, alleles.alt.tolist(), strict=True))), object)
+    found[edits.allele] = ""
+    np.add.at(
+        found,
+        edits.allele,
+        np.array(list(map(str, zip(edits.start, edits.end, edits.inserted.tolist(), strict=True))), object),
+    )
+    return found
+
+
+def _against_harmless(positives: Scored, harmless: Scored) -> dict[str, Any]:
+    """A positive that is in several sets counts once."""
+    both = Scored.concatenate([positives[np.unique(positives.identity, return_index=True)[1]], harmless])
+    columns = both.labels, both.scores, both.distance
+    return {"false_alarms": evidence.false_alarms(*columns), "bands": evidence.likelihood_ratios(*columns)}
 
 
 def _figures(

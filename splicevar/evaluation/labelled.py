@@ -43,6 +43,8 @@ class Labelled:
     others: dict[str, Array]
     """Other tools' scores; NaN where missing."""
     unlabelled: int
+    harmless: bool
+    """Its variants have no labels, and are presumed harmless."""
 
     def assessed(self, scorer: Scorer) -> "Assessed":
         return Assessed(**vars(self), assessment=scorer.assess(self.alleles))
@@ -54,14 +56,24 @@ class Assessed(Labelled):
 
 
 def read_sets(
-    paths: tuple[Path, ...], choice: ReferenceChoice, label: str | None, others: tuple[str, ...] = ()
+    paths: tuple[Path, ...],
+    choice: ReferenceChoice,
+    label: str | None,
+    others: tuple[str, ...] = (),
+    harmless: Path | None = None,
 ) -> tuple[Reference, list[Labelled]]:
-    """The reference that fits the first file, and each file's variants."""
+    """The reference that fits the first file, and each file's variants. The `harmless` ones come last."""
     with open_source(paths[0]) as source:
         reference = choice.open(source.header.contigs)
     sets = [read_labelled(path, reference, label, others) for path in paths]
     if len({each.name for each in sets}) < len(sets):
         sets = [replace(each, name=str(path)) for each, path in zip(sets, paths, strict=True)]
+    labels = {label for each in sets for label in each.labels.tolist()} | ({0} if harmless else set())
+    if len(labels) < 2:
+        raise VcfError("the variants need both positives and negatives among them")
+    if harmless:
+        alleles = _read_alleles(harmless, reference)[0]
+        sets.append(Labelled(harmless.name, alleles, np.zeros(len(alleles), int), {}, 0, True))
     return reference, sets
 
 
@@ -79,13 +91,13 @@ def read_labelled(path: Path, reference: Reference, label: str | None = None, ot
         rows += map(list, zip(labels, *scores, strict=True)) if variant.ALT else [[np.nan] * (1 + len(names))] * count
     table = np.array(rows, float).reshape(len(alleles), 1 + len(names))
     known = ~np.isnan(table[:, 0])
-    if len(set(table[known, 0])) < 2:
-        raise VcfError(f"{path} needs both positives and negatives in INFO/{label}: 1 and 0, or ClinVar's terms")
+    if not known.any():
+        raise VcfError(f"{path} has no label in INFO/{label}, which must hold 1 and 0, or ClinVar's terms")
     columns = dict(zip(names, table[known, 1:].T, strict=True))
     if empty := [name for name, column in columns.items() if np.isnan(column).all()]:
         raise VcfError(f"{path} has no INFO/{empty[0]} with one plain number per ALT")
     return Labelled(
-        path.name.partition(".")[0], alleles[known], table[known, 0].astype(int), columns, int((~known).sum())
+        path.name.partition(".")[0], alleles[known], table[known, 0].astype(int), columns, int((~known).sum()), False
     )
 
 

@@ -9,7 +9,8 @@ import numpy as np
 from splicevar.core.arrays import Array
 from splicevar.core.errors import SplicevarError
 from splicevar.core.parallel import map_in_order
-from splicevar.exons.model import CLASSES, HALF, ExonInputs, ExonModel
+from splicevar.exons.features import HALF, ExonInputs
+from splicevar.exons.model import CLASSES, ExonModel, likeliest
 from splicevar.genome.annotation import Exons
 from splicevar.genome.reference import Reference
 from splicevar.genome.windows import A, C, G, T, cut, encode
@@ -103,7 +104,7 @@ def class_rows(inputs: ExonInputs, model: ExonModel, plausible: Array | bool = T
             *("." if call < 0 else f"{p:.3f}" for p in row),
         ]
         for lengths, call, row in zip(
-            inputs.lengths.tolist(), model.calls(probabilities), probabilities.tolist(), strict=True
+            inputs.lengths.tolist(), likeliest(probabilities), probabilities.tolist(), strict=True
         )
     ]
 

@@ -126,6 +126,15 @@ class Annotation:
         """For each open interval, the range of rows of the sites inside it."""
         return np.searchsorted(self.sites.junction, after, "right"), np.searchsorted(self.sites.junction, before)
 
+    def distance_to_site(self, starts: Array, ends: Array) -> Array:
+        """From each interval to the nearest site outside it or at its ends."""
+        junctions = self.sites.junction
+        before, after = (
+            junctions[rows.clip(0, len(junctions) - 1)]
+            for rows in (np.searchsorted(junctions, starts, "right") - 1, np.searchsorted(junctions, ends))
+        )
+        return np.minimum(abs(starts - before), abs(after - ends))
+
     def site_at(self, junctions: Array, genes: Array, kinds: Array) -> Array:
         """The row of each gene's site of that kind at a junction, or -1."""
         row, site = expand(*self.sites_between(junctions - 1, junctions + 1))

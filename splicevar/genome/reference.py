@@ -25,7 +25,9 @@ class Reference:
     fasta_name: str
     gtf_name: str
     folder: Path | None = None
-    """That of the prepared reference whose whole annotation this is."""
+    """That of the prepared reference, if it is one."""
+    narrowed: bool = False
+    """Whether it has only some of that reference's transcripts."""
 
 
 def read_reference(fasta: Path, gtf: Path, transcripts: list[str] | None = None) -> Reference:

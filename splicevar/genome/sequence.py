@@ -8,8 +8,9 @@ from pathlib import Path
 
 import numpy as np
 
-from splicevar.core.arrays import Array, merge_intervals
+from splicevar.core.arrays import Array, gather
 from splicevar.core.errors import GenomeError
+from splicevar.core.files import fill_from
 from splicevar.genome.contigs import PADDING, Contigs
 from splicevar.genome.windows import N, cut
 
@@ -51,19 +52,14 @@ class Genome(ABC):
         """Fill `into` with the codes from `start` on the axis."""
 
     def fetch(self, starts: Array, ends: Array, gap: int = MERGE_GAP) -> Excerpt:
-        starts, ends = merge_intervals(starts, ends, gap)
-        bounds = np.concatenate([[0], np.cumsum(ends - starts)])
-        codes = np.empty(bounds[-1], np.uint8)
-        for start, begin, end in zip(starts.tolist(), bounds[:-1].tolist(), bounds[1:].tolist(), strict=True):
-            self.read(start, codes[begin:end])
-        return Excerpt(codes, starts, bounds[:-1], self.contigs)
+        return Excerpt(*gather(self.read, starts, ends, gap), self.contigs)
 
     def windows(self, junctions: Array, strands: Array, half: int) -> Array:
         return self.fetch(junctions - half, junctions + half, gap=512).windows(junctions, strands, half)
 
 
 class PreparedGenome(Genome):
-    """The whole axis in a file, one code per byte. Reads leave nothing in memory, as a mapping would."""
+    """The whole axis in a file, one code per byte."""
 
     def __init__(self, path: Path, contigs: Contigs) -> None:
         self.contigs = contigs
@@ -77,8 +73,4 @@ class PreparedGenome(Genome):
         if start < 0 or start + len(into) > self._size:
             into[:] = N
             into, start = into[max(-start, 0) : max(self._size - start, 0)], max(start, 0)
-        while len(into):
-            count = os.preadv(self._descriptor, [into.data], start)
-            if not count:
-                raise GenomeError("the prepared reference was cut short while in use; run 'splicevar index' again")
-            into, start = into[count:], start + count
+        fill_from(self._descriptor, start, into)

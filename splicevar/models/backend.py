@@ -1,6 +1,8 @@
 """Imports Keras, quietly. Only training and the Keras engine import this module: it takes seconds."""
 
 import os
+from contextlib import nullcontext
+from typing import Any
 
 from splicevar.core.errors import ModelError
 
@@ -17,7 +19,7 @@ finally:
     os.dup2(_stderr, 2)
     os.close(_stderr)
 
-__all__ = ["has_gpu", "keep_full_precision", "keras", "require_gpu"]
+__all__ = ["has_gpu", "keras", "on_device", "require_gpu", "use_gpu"]
 
 
 def has_gpu() -> bool:
@@ -39,7 +41,19 @@ def require_gpu() -> None:
         raise ModelError("no usable GPU was found; check the driver and the 'gpu' extra, or use --device cpu")
 
 
-def keep_full_precision() -> None:
+def use_gpu(device: str) -> bool:
+    """Whether an engine for this `--device` runs on one."""
+    if device == "gpu":
+        require_gpu()
+    _keep_full_precision()
+    return device != "cpu" and has_gpu()
+
+
+def on_device(gpu: bool) -> Any:
+    return nullcontext() if gpu else keras.device("cpu:0")
+
+
+def _keep_full_precision() -> None:
     """GPUs round float32 products to 10 bits by default, which would move scores in their third digit."""
     if keras.backend.backend() == "torch":
         import torch

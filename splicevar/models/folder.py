@@ -5,7 +5,7 @@ from pathlib import Path
 
 from splicevar.core.files import replacing
 
-EXONS_FILE = "exons.safetensors"
+EXONS_FILE, CONTEXT_FILE = "exons.safetensors", "context.safetensors"
 
 
 def sites_file(window: int) -> str:
@@ -35,10 +35,15 @@ class WeightsFolder:
 
     def find(self, name: str) -> Path:
         """The folder's own file, or else the shipped one."""
-        return (self.path if self.has(name) else shipped_folder()) / name
+        return self.path / name if self.has(name) else self.stand_in(name)
+
+    def stand_in(self, name: str) -> Path:
+        """The shipped file for a name. The context model is human and is never lent, nor is a score that needs it."""
+        plain = shipped_folder() / name.replace(".json", "-no-context.json")
+        return plain if plain.is_file() and not self.has(CONTEXT_FILE) else shipped_folder() / name
 
     def adopt(self, name: str) -> None:
         """Make the shipped file the folder's own."""
         self.path.mkdir(parents=True, exist_ok=True)
         with replacing(self.path / name) as draft:
-            draft.write_bytes((shipped_folder() / name).read_bytes())
+            draft.write_bytes(self.stand_in(name).read_bytes())

@@ -1,7 +1,6 @@
 """Any site architecture through Keras, in batches of one shape, on any back end."""
 
 import threading
-from contextlib import nullcontext
 from typing import Any
 
 import numpy as np
@@ -10,7 +9,7 @@ from splicevar.core.arrays import Array
 from splicevar.core.errors import ModelError
 from splicevar.genome.windows import KINDS
 from splicevar.models.architectures import SITE_NETWORKS, set_arrays
-from splicevar.models.backend import has_gpu, keep_full_precision, keras, require_gpu
+from splicevar.models.backend import keras, on_device, use_gpu
 from splicevar.models.engine import SiteEngine
 from splicevar.models.weights import Weights
 
@@ -20,16 +19,10 @@ GPU_BATCH, CPU_BATCH = 2048, 128
 class KerasEngine(SiteEngine):
     def __init__(self, weights: Weights, device: str = "auto") -> None:
         super().__init__(weights)
-        if device == "gpu":
-            require_gpu()
-        keep_full_precision()
-        self.on_gpu = device != "cpu" and has_gpu()
+        self.on_gpu = use_gpu(device)
         self._lock = threading.Lock()
-        with self._device():
+        with on_device(self.on_gpu):
             self._models = [self._build(weights, kind) for kind in KINDS]
-
-    def _device(self) -> Any:
-        return nullcontext() if self.on_gpu else keras.device("cpu:0")
 
     def _build(self, weights: Weights, kind: str) -> Any:
         """Windows go to the device as one byte per base, and are expanded there."""
@@ -47,6 +40,6 @@ class KerasEngine(SiteEngine):
         batches = np.pad(np.concatenate([windows, variants]), ((0, -count % size), (0, 0))).reshape(
             -1, size, 2 * self.half
         )
-        with self._lock, self._device():
+        with self._lock, on_device(self.on_gpu):
             log_odds = np.concatenate([self._models[kind].predict_on_batch(batch) for batch in batches])
         return log_odds[: len(windows)], log_odds[len(windows) : count]

@@ -13,7 +13,7 @@ from splicevar.core.arrays import Array
 from splicevar.core.errors import ModelError
 from splicevar.core.files import replacing
 
-FORMAT = 1
+FORMAT = 2
 
 
 def check_format(path: Path, record: dict[str, Any]) -> None:

@@ -8,7 +8,7 @@ import numpy as np
 from splicevar.core.arrays import Array, best_rows, group_max, sigmoid
 from splicevar.genome.windows import GAP_MARGIN
 from splicevar.scoring.curves import BROKEN, DIGITS, LOWEST, ScoreModel
-from splicevar.scoring.events import Event, Events
+from splicevar.scoring.events import Event, Events, with_features
 from splicevar.variants.alleles import Alleles, RefChecks, Skip
 from splicevar.variants.haplotypes import Haplotypes
 
@@ -33,6 +33,10 @@ class Assessment:
     in_gene: Array
     beside_gap: Array
     """Whether the reference has N close to the change."""
+    awakening: Array
+    """The gate's guess at whether it awakens a dormant exon; NaN without a context model."""
+    distance: Array
+    """To the nearest annotated site."""
     events: Events
     model: ScoreModel
 
@@ -49,6 +53,8 @@ class Assessment:
             haplotypes=self.haplotypes.only(rows),
             in_gene=self.in_gene[rows],
             beside_gap=self.beside_gap[rows],
+            awakening=self.awakening[rows],
+            distance=self.distance[rows],
             events=replace(events, allele=np.searchsorted(rows, events.allele)),
         )
 
@@ -61,7 +67,16 @@ class Assessment:
     def _highest(self) -> Array:
         usable = ~self.events.in_gap
         worst = group_max(self.events.allele[usable], self.event_scores[usable], len(self.alleles))
-        return np.fmax(worst, np.where(self.in_gene, LOWEST, np.nan))
+        least, (rows, features) = np.where(self.in_gene, LOWEST, np.nan), self.latent
+        least[rows] = self.model.latent_scores(features)
+        return np.fmax(worst, least)
+
+    @cached_property
+    def latent(self) -> tuple[Array, Array]:
+        """The alleles of genes that reach no annotated site, and the features of what could have been missed there."""
+        rows = np.flatnonzero(~np.isnan(self.awakening) & self.in_gene & ~self._having(self.events.is_loss))
+        table = np.empty(len(rows), [("awakening", float), ("distance", float)])
+        return rows, with_features(table, awakening=self.awakening[rows], distance=self.distance[rows])
 
     @cached_property
     def skip(self) -> Array:

@@ -13,11 +13,13 @@ from splicevar.core.errors import ModelError
 from splicevar.core.files import replacing
 from splicevar.genome.annotation import IN_USE
 from splicevar.models.weights import FORMAT, check_format
-from splicevar.scoring.events import SCORED, Event, Events
+from splicevar.scoring.events import CONTEXT_FEATURES, SCORED, Event, Events
 
 DIGITS = 4
 LOWEST = 0.0001
 """The score of an allele that was assessed and does nothing; never 0."""
+MOST_LATENT = 0.05
+"""The most that an allele scores with no event to show for it."""
 HARMFUL = 0.2
 """From this score on, a detail entry's consequence names a loss or a gain."""
 BROKEN = 0.6
@@ -29,9 +31,25 @@ where an intron is deleted exactly: the models then miss it beside the neighbour
 
 @dataclass(frozen=True)
 class Cascade:
-    """What a candidate needs, in log-odds, to go on from each stage."""
+    """What an allele or a candidate needs to go on from each stage of the search for new sites; mostly log-odds."""
+
+    drop: float = 0.7
+    """The context model looks at an allele that CNN_4 sees weaken a site by this, or whose guess passes a gate."""
+    site_gate: float = -6.0
+    exon_gate: float = -0.5
+    far_gate: float = -4.5
+    """From this guess on, it looks for the site's partner as far as a pseudoexon can be long."""
+    reach: int = 160
+    """How many bases from an edit it may find a new site."""
+    context: float = -7.0
+    context_rise: float = 0.2
+    context_sites: int = 2
+    """How many new sites of each kind it keeps."""
+    pair: float = -8.5
+    """CNN_4 judges a partner if the logarithms of both sites' rises in probability add up to this."""
 
     motif: float = -1.5
+    """From here on, the stages of the search without a context model."""
     motif_rise: float = 0.5
     core: float = -4.0
     core_rise: float = 0.5
@@ -55,7 +73,7 @@ class ScoreModel:
             record = json.loads(path.read_text("utf-8-sig"))
             check_format(path, record)
             events, cascade = record.pop("events"), Cascade(**record.pop("cascade", {}))
-            for event in (kind.name for kind in SCORED):
+            for event in {*(kind.name for kind in SCORED), *events}:
                 for points in events[event]["curves"].values():
                     x, y = np.array(points, float).T
                     if not (np.diff(x) > 0).all() or not np.isfinite(y + events[event]["bias"]).all():
@@ -63,6 +81,10 @@ class ScoreModel:
         except (ValueError, KeyError, TypeError, AttributeError) as error:
             raise ModelError(f"{path} is not a splicevar score model, or is damaged: {error}") from error
         return cls(events, cascade, record)
+
+    @property
+    def uses_context(self) -> bool:
+        return any(CONTEXT_FEATURES & event["curves"].keys() for event in self.events.values())
 
     def save(self, path: Path) -> None:
         text = json.dumps(
@@ -79,6 +101,11 @@ class ScoreModel:
         usage, broken = events.features["usage"], events.features["broken"] > 0
         minor = np.minimum(scores, np.interp(scores, [MINOR[0], 1], MINOR))
         return np.select([usage < IN_USE, broken, events.same_rna], [minor, scores.clip(BROKEN), minor], scores)
+
+    def latent_scores(self, features: Array) -> Array:
+        if Event.latent.name not in self.events:
+            return np.full(len(features), LOWEST)
+        return sigmoid(self._log_odds(Event.latent, features)).clip(LOWEST, MOST_LATENT)
 
     def _log_odds(self, event: Event, features: Array) -> Array:
         model = self.events[event.name]

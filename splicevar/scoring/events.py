@@ -22,11 +22,35 @@ class Event(IntEnum):
     """A new site competes with an annotated one, and the exon grows or shrinks."""
     pseudoexon = 3
     """A new site in an intron finds a partner."""
+    latent = 4
+    """Whatever was missed deep in an intron. It has no row, and is never reported: `Assessment.latent` holds it."""
 
 
 SCORED = (Event.loss, Event.shift, Event.pseudoexon)
-_FEATURES = ("alt", "partner", "distance", "drop", "core_drop", "exon_drop", "usage", "acceptor", "broken")
-FEATURES = np.dtype([(name, np.float64) for name in (*_FEATURES, "rise", "core_alt", "margin")])
+_BY_CNN = "alt partner drop core_drop exon_drop rise core_alt core_rise margin"
+_BY_CONTEXT = """context_rise context_gain major_gain partner_rise partner_gain context_drop context_fall major_fall
+    rival_drop awakening context_exon_drop"""
+CONTEXT_FEATURES = frozenset(_BY_CONTEXT.split())
+_PLAIN = "distance usage acceptor broken length"
+FEATURES = np.dtype([(name, np.float64) for name in f"{_BY_CNN} {_BY_CONTEXT} {_PLAIN}".split()])
+
+
+def feature_table(**columns: Array) -> Array:
+    """With the fields of `FEATURES`; NaN where one does not apply."""
+    count = len(next(iter(columns.values())))
+    return with_features(np.full(count * FEATURES.itemsize // 8, np.nan).view(FEATURES), **columns)
+
+
+def with_features(table: Array, **columns: Array) -> Array:
+    """Sets them in place."""
+    for name, values in columns.items():
+        table[name] = values
+    return table
+
+
+def overlaid(table: Array, other: Array) -> Array:
+    """The features of both."""
+    return np.fmax(table.view(np.float64), other.view(np.float64)).view(FEATURES)
 
 
 @dataclass(frozen=True)
@@ -47,7 +71,7 @@ class Events(Columns):
     """Log-odds. They are the lowest possible where the reference, or for `alt` the haplotype, lacks the junction."""
     alt: Array
     features: Array
-    """With the fields of `FEATURES`; NaN where one does not apply."""
+    """A `feature_table`."""
     length_change: Array
     """Bases that the spliced RNA gains; NaN where that is not known."""
     site: Array
@@ -63,16 +87,13 @@ class Events(Columns):
     classes: Array
 
     @classmethod
-    def of(cls, event: Event, features: dict[str, Array], **columns: Array) -> "Events":
+    def of(cls, event: Event, features: Array, **columns: Array) -> "Events":
         """The columns from `length_change` on may be left out."""
         count = len(columns["allele"])
-        table = np.full(count, np.nan, FEATURES)
-        for name, values in features.items():
-            table[name] = values
         blanks: dict[str, Any] = {"event": np.int8(event), "transcript": -1, "length_change": np.nan, "site": -1}
         blanks |= {"in_gap": False, "touched": False, "same_rna": False, "exon_class": -1}
         filled = {name: np.full(count, blank) for name, blank in blanks.items()}
-        return cls(features=table, **filled | {"classes": np.full((count, len(CLASSES)), np.nan)} | columns)
+        return cls(features=features, **filled | {"classes": np.full((count, len(CLASSES)), np.nan)} | columns)
 
     @property
     def is_loss(self) -> Array:

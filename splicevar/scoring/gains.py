@@ -1,22 +1,18 @@
-"""Sites that edits create or strengthen, found by a cascade: the consensus motif, then ±20 nt, then the full window."""
+"""Sites that edits create or strengthen, and what the models say of each."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 
-from splicevar.core.arrays import Array, Columns, best_rows, distinct_rows, group_max, integers, kernel
+from splicevar.core.arrays import Array, Columns, best_rows, group_max
 from splicevar.genome.annotation import Annotation
 from splicevar.genome.junctions import exon_side
-from splicevar.genome.windows import middle
 from splicevar.models.engine import LIMIT, SiteEngine
-from splicevar.models.motif import SPAN, Searches, best_motifs, core_at, motif_at
-from splicevar.scoring.curves import Cascade
+from splicevar.scoring.events import feature_table
 from splicevar.scoring.losses import SiteEffects
-from splicevar.scoring.models import Models
 from splicevar.variants.haplotypes import Sequences
 
-SHORTEST_EXON, LONGEST_EXON = 30, 300
+SHORTEST_EXON = 30
 """Of a pseudoexon."""
 
 
@@ -42,100 +38,45 @@ class Gains(Candidates):
     offset: Array
     site: Array
     """The gene's annotated site that it is, or -1."""
+    is_copy: Array
+    """It is the second copy of a duplicated site. That is new, though the reference has its like."""
     ref: Array
-    """Log-odds; the lowest possible where the junction lies in inserted bases."""
+    """The log-odds that are reported; the lowest possible where the reference has no such junction."""
     alt: Array
-    core_alt: Array
+    features: Array
 
 
-def find_gains(sequences: Sequences, effects: SiteEffects, annotation: Annotation, models: Models) -> Gains:
-    """Search around each edit on the strand of each gene that it lies in."""
-    cascade = models.score.cascade
-    found = _by_motif(sequences, annotation, models.core.motifs, cascade)
-    ref, alt = _before_and_after(sequences, found, models.core)
-    kept = (alt >= cascade.core) & (alt - ref >= cascade.core_rise)
-    found, ref, alt, core_alt = found[kept], ref[kept], alt[kept], alt[kept]
-    if models.sites is not models.core:
-        ref, alt = _before_and_after(sequences, found, models.sites)
+@dataclass(frozen=True)
+class Partners(Columns):
+    """The sites that would best close pseudoexons, for the gains that have one."""
+
+    row: Array
+    shown: Array
+    """The gain that the pseudoexon is reported under: that of `row`, or its partner."""
+    length: Array
+    """Of that one's exon."""
+    features: Array
+
+
+def describe(sequences: Sequences, found: Candidates, effects: SiteEffects, annotation: Annotation) -> Gains:
+    """The candidates and the copies of annotated sites, placed on the axis. The search fills in their log-odds."""
+    copied = effects[effects.copy > 0]
+    sites, is_copy = annotation.sites[copied.site], np.arange(len(found) + len(copied)) >= len(found)
+    copies = Candidates(copied.allele, sites.gene, sites.strand, sites.kind, copied.x - sites.exon_side * copied.copy)
+    found = Candidates.concatenate([found, copies])
     places = sequences.haplotypes.seen_from(found.allele, found.x, found.exon_side)
-    gains = Gains(
+    places.junction[is_copy] = sites.junction - sites.exon_side * np.minimum(copied.copy, sites.intron_length - 1)
+    unknown = np.full(len(found), np.nan)
+    return Gains(
         **vars(found),
         junction=places.junction,
         offset=places.offsets(found.kind, found.strand),
-        site=_annotated(sequences, found, annotation),
-        ref=ref,
-        alt=alt,
-        core_alt=core_alt,
+        site=np.where(is_copy, -1, _annotated(sequences, found, annotation)),
+        is_copy=is_copy,
+        ref=unknown,
+        alt=unknown,
+        features=feature_table(acceptor=found.kind),
     )
-    return Gains.concatenate([gains, _copies(sequences, effects[effects.copy > 0], annotation, models)])
-
-
-def _copies(sequences: Sequences, effects: SiteEffects, annotation: Annotation, models: Models) -> Gains:
-    """The second copy of a duplicated site is new, though the reference has its like."""
-    sites = annotation.sites[effects.site]
-    x, side = effects.x - sites.exon_side * effects.copy, sites.exon_side
-    windows = sequences.windows(effects.allele, x, sites.strand, models.sites.half)
-    return Gains(
-        **vars(Candidates(effects.allele, sites.gene, sites.strand, sites.kind, x)),
-        junction=sites.junction - side * np.minimum(effects.copy, sites.intron_length - 1),
-        offset=sequences.haplotypes.seen_from(effects.allele, x, side).offsets(sites.kind, sites.strand),
-        site=np.full(len(x), -1),
-        ref=np.full(len(x), -LIMIT),
-        alt=models.sites.log_odds(sites.kind, windows),
-        core_alt=models.core.log_odds(sites.kind, middle(windows, models.core.half)),
-    )
-
-
-def best_partners(sequences: Sequences, gains: Gains, room: Array, models: Models) -> tuple[Array, Array, Array]:
-    """The site that would best close a pseudoexon of at most `room` bases, for the gains that have one.
-
-    Returns the gain's row, the site's log-odds, and the exon's length.
-    """
-    side, other, cascade = gains.exon_side, 1 - gains.kind, models.score.cascade
-    at = sequences.origin[gains.allele] + gains.x
-    search = Searches(*integers(at, side, gains.strand, other, SHORTEST_EXON, np.minimum(room, LONGEST_EXON)))
-    lengths = best_motifs(sequences.codes, search, models.core.motifs, cascade.partners, cascade.partner_motif)
-    row, length = np.nonzero(lengths)[0], lengths[lengths > 0]
-    windows = sequences.windows(
-        gains.allele[row], gains.x[row] + side[row] * length, gains.strand[row], models.sites.half
-    )
-    strength = models.sites.log_odds(other[row], windows)
-    best = best_rows(row, strength, len(gains))
-    best = best[best >= 0]
-    return row[best], strength[best], length[best]
-
-
-class Scans(NamedTuple):
-    """Edits to search around. Places are indices into the codes."""
-
-    edited: Array
-    """Where the edit starts."""
-    left: Array
-    """The same place in the reference, as seen from the left; `right` is as seen from the right."""
-    right: Array
-    last_left: Array
-    """How far from the edit's start the view from the left holds; `first_right` is where the other begins to."""
-    first_right: Array
-    inserted: Array
-    strand: Array
-
-
-def _by_motif(sequences: Sequences, annotation: Annotation, motifs: Array, cascade: Cascade) -> Candidates:
-    haplotypes, reference = sequences.haplotypes, sequences.reference
-    edit, gene = annotation.genes_over(haplotypes.edits.start, haplotypes.edits.end + haplotypes.edits.shift)
-    edits, start, strands = haplotypes.edits[edit], haplotypes.edit_x[edit], annotation.genes.strand[gene]
-    inserted = edits.inserted.lengths
-    replaced = np.minimum(inserted, edits.end - edits.start)
-    places = (
-        sequences.origin[edits.allele] + start,
-        reference.locate(edits.start),
-        reference.locate(edits.end) - inserted,
-    )
-    scans = Scans(*integers(*places, replaced + edits.shift, inserted - replaced, inserted, strands))
-    row, kind, x = _scan(sequences.codes, reference.codes, scans, motifs, cascade.motif, cascade.motif_rise)
-    found = Candidates(edits.allele[row], gene[row], strands[row], kind, start[row] + x)
-    # A motif can read two edits of one haplotype.
-    return found[distinct_rows(found.allele, found.gene, found.kind, found.x)]
 
 
 def _annotated(sequences: Sequences, found: Candidates, annotation: Annotation) -> Array:
@@ -145,7 +86,7 @@ def _annotated(sequences: Sequences, found: Candidates, annotation: Annotation) 
     return np.append(site, -1)[best_rows(row, annotation.sites.usage[site].astype(float), len(found))]
 
 
-def _before_and_after(sequences: Sequences, found: Candidates, engine: SiteEngine) -> tuple[Array, Array]:
+def before_and_after(sequences: Sequences, found: Candidates, engine: SiteEngine) -> tuple[Array, Array]:
     places = sequences.haplotypes.before_edits(found.allele, found.x)
     alts = sequences.windows(found.allele, found.x, found.strand, engine.half)
     refs = sequences.reference.windows(places.junction, found.strand[places.row], engine.half)
@@ -153,31 +94,12 @@ def _before_and_after(sequences: Sequences, found: Candidates, engine: SiteEngin
     return group_max(places.row, before, len(found), -LIMIT), alt
 
 
-@kernel
-def _scan(
-    edited: Array, reference: Array, scans: Scans, motifs: Array, least: float, least_rise: float
-) -> tuple[Array, Array, Array]:
-    """Each (row, kind, distance from the edit) whose motif reads the edit, is good enough, and has improved."""
-    most = scans.inserted.sum() + len(scans.edited) * (SPAN[:, 1] - SPAN[:, 0] + 2).sum() + 1
-    rows, kinds, xs = np.empty(most, np.int64), np.empty(most, np.int64), np.empty(most, np.int64)
-    count = 0
-    for row in range(len(scans.edited)):
-        origin, strand, left, right = scans.edited[row], scans.strand[row], scans.left[row], scans.right[row]
-        for kind in range(2):
-            first, last = (SPAN[kind, 0], SPAN[kind, 1]) if strand > 0 else (-SPAN[kind, 1], -SPAN[kind, 0])
-            for x in range(1 - last, scans.inserted[row] - first):
-                if not core_at(edited, origin + x, strand, kind):
-                    continue
-                score = motif_at(edited, origin + x, strand, kind, motifs)
-                if score < least:
-                    continue
-                new = True
-                for valid, junction in (
-                    (x <= scans.last_left[row], left + x),
-                    (x >= scans.first_right[row], right + x),
-                ):
-                    if valid and core_at(reference, junction, strand, kind):
-                        new &= score - motif_at(reference, junction, strand, kind, motifs) >= least_rise
-                rows[count], kinds[count], xs[count] = row, kind, x
-                count += new
-    return rows[:count], kinds[:count], xs[:count]
+def strengths(sequences: Sequences, gains: Gains, engine: SiteEngine) -> tuple[Array, Array]:
+    ref, alt = before_and_after(sequences, gains, engine)
+    return np.where(gains.is_copy, -LIMIT, ref), alt
+
+
+def partner_strengths(sequences: Sequences, gains: Gains, lengths: Array, engine: SiteEngine) -> Array:
+    """The log-odds of the site that would close an exon of that length."""
+    windows = sequences.windows(gains.allele, gains.x + gains.exon_side * lengths, gains.strand, engine.half)
+    return engine.log_odds(1 - gains.kind, windows)

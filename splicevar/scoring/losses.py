@@ -4,14 +4,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from splicevar.core.arrays import Array, Columns, best_rows, expand, group_max
+from splicevar.core.arrays import Array, Columns, best_rows, distinct_rows, expand, find_sorted, group_max
+from splicevar.exons.model import likeliest
 from splicevar.genome.annotation import Annotation, Sites
 from splicevar.genome.junctions import intron_side
 from splicevar.genome.reference import Reference
 from splicevar.genome.windows import DONOR, GAP_MARGIN, N, middle
 from splicevar.models.engine import LIMIT
 from splicevar.scoring import rna
-from splicevar.scoring.events import DELETED, Event, Events
+from splicevar.scoring.events import DELETED, Event, Events, with_features
 from splicevar.scoring.models import Models
 from splicevar.scoring.unedited import Unedited
 from splicevar.variants.haplotypes import Haplotypes, Places, Sequences
@@ -137,30 +138,32 @@ def strength_after(effects: SiteEffects, allele: Array, site: Array, unedited: U
 
 def effect_rows(effects: SiteEffects, allele: Array, site: Array) -> Array:
     """-1 for a site out of the allele's reach."""
-    keys, wanted = np.append(effects.allele << 32 | effects.site, -1), allele << 32 | site
-    row = np.searchsorted(keys[:-1], wanted)
-    return np.where(keys[row] == wanted, row, -1)
+    return find_sorted(effects.allele << 32 | effects.site, allele << 32 | site)
 
 
-def loss_events(effects: SiteEffects, annotation: Annotation, models: Models, unedited: Unedited) -> Events:
-    """An exon is recognised by both its ends, so the other end counts too."""
+def loss_events(effects: SiteEffects, others: Array, annotation: Annotation, unedited: Unedited) -> Events:
+    """An exon is recognised by both its ends, so the other end counts too. `others` are further features."""
     sites, drop = annotation.sites[effects.site], effects.ref - effects.left
     partner = annotation.site_at(sites.exon_end, sites.gene, 1 - sites.kind)
     partner_ref, partner_alt, row = effects.ref.copy(), effects.ref.copy(), partner >= 0
     partner_ref[row], partner_alt[row] = strength_after(effects, effects.allele[row], partner[row], unedited)
     # The end that suffers less is not blamed for the other: an intact acceptor is not lost with its donor.
     partner_alt = np.maximum(partner_alt, partner_ref - drop.clip(0))
-    features = {
-        "drop": drop,
-        "core_drop": effects.core_drop,
-        "exon_drop": drop + partner_ref - partner_alt,
-        "alt": effects.left,
-        "partner": partner_alt,
-        "usage": sites.usage,
-        "distance": abs(effects.offset),
-        "acceptor": sites.kind != DONOR,
-        "broken": effects.broken,
-    }
+    features = with_features(
+        others.copy(),
+        drop=drop,
+        core_drop=effects.core_drop,
+        exon_drop=drop + partner_ref - partner_alt,
+        alt=effects.left,
+        partner=partner_alt,
+        usage=sites.usage,
+        distance=abs(effects.offset),
+        acceptor=sites.kind != DONOR,
+        broken=effects.broken,
+    )
+    # Its drop by the context model is likewise counted up to the site's own.
+    other_drop = np.append(others["context_drop"], 0)[effect_rows(effects, effects.allele, partner)]
+    features["context_exon_drop"] = others["context_drop"] + np.minimum(other_drop, others["context_drop"].clip(0))
     same = ("allele", "site", "x", "offset", "ref", "alt", "touched", "length_change", "in_gap")
     classes = unedited.exon_classes(sites.exon)
     return Events.of(
@@ -170,7 +173,17 @@ def loss_events(effects: SiteEffects, annotation: Annotation, models: Models, un
         transcript=sites.transcript,
         kind=sites.kind,
         junction=sites.junction,
-        exon_class=models.exons.calls(classes),
+        exon_class=likeliest(classes),
         classes=classes,
         **{name: getattr(effects, name) for name in same},
     )
+
+
+def only_deletes_introns(events: Events, effects: SiteEffects, haplotypes: Haplotypes, annotation: Annotation) -> Array:
+    """For each event, whether every edit of its allele removes one intron of its gene."""
+    gone = effects[effects.needless]
+    sites = annotation.sites[gone.site]
+    starts = distinct_rows(gone.allele, sites.gene, np.minimum(sites.junction, sites.intron_end))
+    pairs, introns = np.unique(gone.allele[starts] << 32 | sites.gene[starts], return_counts=True)
+    edits = np.bincount(haplotypes.edits.allele, minlength=haplotypes.count)
+    return np.isin(events.allele << 32 | events.gene, pairs[introns >= edits[pairs >> 32]])

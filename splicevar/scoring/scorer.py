@@ -6,16 +6,18 @@ from itertools import pairwise
 
 import numpy as np
 
-from splicevar.core.arrays import Array, distinct_rows
-from splicevar.genome.annotation import Annotation
+from splicevar.core.arrays import Array, group_max
 from splicevar.genome.reference import Reference
 from splicevar.genome.windows import GAP_MARGIN
 from splicevar.scoring.assessment import Assessment, without_repeats
+from splicevar.scoring.context_search import ContextSearch
 from splicevar.scoring.events import Events
-from splicevar.scoring.gains import LONGEST_EXON, find_gains
-from splicevar.scoring.losses import SiteEffects, loss_events, site_effects, sites_in_reach
+from splicevar.scoring.looking import look
+from splicevar.scoring.losses import SiteEffects, loss_events, only_deletes_introns, site_effects, sites_in_reach
 from splicevar.scoring.models import Models
-from splicevar.scoring.new_sites import gain_events
+from splicevar.scoring.motif_search import LONGEST_EXON, MotifSearch
+from splicevar.scoring.new_sites import Search, gain_events
+from splicevar.scoring.screening import worth_a_look
 from splicevar.scoring.unedited import Unedited
 from splicevar.variants.alleles import Alleles
 from splicevar.variants.edits import to_edits
@@ -36,18 +38,26 @@ class Scorer:
         self.unedited = Unedited(self.reference, self.models)
 
     def assess(self, alleles: Alleles) -> Assessment:
-        half = self.models.sites.half
-        edits, unread, checks = to_edits(alleles, self.reference, half)
-        haplotypes = Haplotypes(edits, len(alleles))
-        in_gene, beside_gap, events = np.zeros(len(alleles), bool), np.zeros(len(alleles), bool), []
-        in_gene[edits.allele[self.reference.annotation.near_gene(edits.start, edits.end + edits.shift, 0)]] = True
+        annotation, models, count = self.reference.annotation, self.models, len(alleles)
+        edits, unread, checks = to_edits(alleles, self.reference, models.sites.half)
+        haplotypes, span = Haplotypes(edits, count), (edits.start, edits.end + edits.shift)
+        in_gene = np.bincount(edits.allele[annotation.near_gene(*span, 0)], minlength=count) > 0
+        distance = -group_max(edits.allele, -annotation.distance_to_site(*span), count)
+        beside_gap, awakening, events = np.zeros(count, bool), np.full(count, np.nan), []
         for some in self._steps(haplotypes):
-            sequences = some.read(self.reference.genome, half + max(half, LONGEST_EXON + GAP_MARGIN) + 2)
+            sequences = some.read(self.reference.genome, self._flank)
             beside_gap[sequences.beside_gap()] = True
-            events.append(without_repeats(self._events(sequences), self.models.score))
-        return Assessment(
-            alleles, checks, unread, haplotypes, in_gene, beside_gap, Events.concatenate(events), self.models.score
-        )
+            effects = site_effects(sequences, self.reference, models, self.unedited)
+            search = self._search(sequences, effects, awakening)
+            events.append(without_repeats(self._events(some, effects, search), models.score))
+        found = in_gene, beside_gap, awakening, distance, Events.concatenate(events)
+        return Assessment(alleles, checks, unread, haplotypes, *found, models.score)
+
+    @property
+    def _flank(self) -> int:
+        """Room for the window of a site that has the edit in its window, and for that of a partner found by motif."""
+        half = self.models.sites.half
+        return half + max(half, 0 if self.models.context else LONGEST_EXON + GAP_MARGIN) + 2
 
     def _steps(self, haplotypes: Haplotypes) -> Iterator[Haplotypes]:
         edits = haplotypes.edits
@@ -56,30 +66,24 @@ class Scorer:
         bounds = [0, *np.flatnonzero(np.diff(cost[edits.allele] // WINDOWS_PER_STEP)) + 1, len(edits)]
         return (Haplotypes(edits[first:last], haplotypes.count) for first, last in pairwise(bounds))
 
-    def _events(self, sequences: Sequences) -> Events:
+    def _search(self, sequences: Sequences, effects: SiteEffects, awakening: Array) -> Search:
+        """The gate's guesses go into `awakening`."""
+        annotation, models, tracks = self.reference.annotation, self.models, self.unedited.tracks
+        if not (models.context and tracks):
+            return MotifSearch(sequences, annotation, models, self.unedited)
+        looks, guessed = worth_a_look(sequences, effects, annotation, models.context.gate, tracks, models.score.cascade)
+        np.fmax(awakening, guessed, out=awakening)
+        edits = sequences.haplotypes.edits
+        some = Haplotypes(edits[np.isin(edits.allele, looks.allele, kind="table")], sequences.haplotypes.count)
+        sequences = some.read(self.reference.genome, looks.flank)
+        return ContextSearch(sequences, look(sequences, looks, models.context.engine), annotation, models)
+
+    def _events(self, haplotypes: Haplotypes, effects: SiteEffects, search: Search) -> Events:
         """In an order that does not depend on the strand, since the first of equal events is the one reported."""
-        annotation, models, unedited = self.reference.annotation, self.models, self.unedited
-        effects = site_effects(sequences, self.reference, models, unedited)
-        gains = find_gains(sequences, effects, annotation, models)
-        events = Events.concatenate(
-            [
-                loss_events(effects, annotation, models, unedited),
-                *gain_events(sequences, gains, effects, annotation, models, unedited),
-            ]
-        )
-        events.same_rna[:] = _only_deletes_introns(events, effects, sequences.haplotypes, annotation)
+        annotation = self.reference.annotation
+        losses = loss_events(effects, search.site_features(effects), annotation, self.unedited)
+        events = Events.concatenate([losses, *gain_events(search, effects)])
+        events.same_rna[:] = only_deletes_introns(events, effects, haplotypes, annotation)
         strand, gene = annotation.genes.strand[events.gene], annotation.genes.order[events.gene]
         along = events.kind, events.x * strand, events.junction * strand
         return events[np.lexsort((events.transcript, *along, events.event, gene, events.allele))]
-
-
-def _only_deletes_introns(
-    events: Events, effects: SiteEffects, haplotypes: Haplotypes, annotation: Annotation
-) -> Array:
-    """For each event, whether every edit of its allele removes one intron of its gene."""
-    gone = effects[effects.needless]
-    sites = annotation.sites[gone.site]
-    starts = distinct_rows(gone.allele, sites.gene, np.minimum(sites.junction, sites.intron_end))
-    pairs, introns = np.unique(gone.allele[starts] << 32 | sites.gene[starts], return_counts=True)
-    edits = np.bincount(haplotypes.edits.allele, minlength=haplotypes.count)
-    return np.isin(events.allele << 32 | events.gene, pairs[introns >= edits[pairs >> 32]])

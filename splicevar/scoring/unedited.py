@@ -1,4 +1,4 @@
-"""What the models say of the reference itself: each site's state, and each exon's class.
+"""What the models say of the reference itself: each site's state, each exon's class, and the gate's tracks.
 
 A site's state is what the CPU engine needs to score an SNV without reading the rest of the window. Rows are computed
 when first asked for, unless `splicevar index` stored all of them under the hash of the weights in use.
@@ -12,9 +12,11 @@ import numpy as np
 from splicevar.core.arrays import Array
 from splicevar.core.files import replacing
 from splicevar.core.parallel import map_in_order
-from splicevar.exons.model import CLASSES, ExonInputs
+from splicevar.exons.features import ExonInputs
+from splicevar.exons.model import CLASSES
 from splicevar.genome.reference import Reference
 from splicevar.scoring.models import Models
+from splicevar.scoring.tracks import Tracks
 
 VERSION = 1
 """Part of the stored files' names. Raise it when the same weights would give other rows."""
@@ -58,8 +60,9 @@ class Unedited:
         self._reference, self._engine = reference, models.sites
         sites, exons = reference.annotation.sites, reference.annotation.exons
 
-        def path(name: str, digest: str) -> Path | None:
-            return reference.folder / f"{name}-{VERSION}-{digest}.npy" if reference.folder else None
+        def path(name: str, digest: str, for_any_genes: bool = False) -> Path | None:
+            usable = for_any_genes or not reference.narrowed
+            return reference.folder / f"{name}-{VERSION}-{digest}.npy" if reference.folder and usable else None
 
         self._states = _Rows(
             (len(sites), models.sites.state_size),
@@ -70,6 +73,9 @@ class Unedited:
             (len(exons), len(CLASSES)),
             lambda rows: models.exons.probabilities(ExonInputs.of(exons[rows], reference.genome)),
             path("classes", models.exon_digest),
+        )
+        self.tracks = models.context and Tracks(
+            reference, models.context.gate, path("tracks", models.context.digest, True)
         )
 
     def _windows(self, rows: Array) -> Array:

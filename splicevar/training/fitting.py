@@ -1,4 +1,4 @@
-"""The training loop of the site networks, which resumes where it was interrupted."""
+"""The training loop of the site and context networks, which resumes where it was interrupted."""
 
 import time
 from collections.abc import Callable, Iterator
@@ -17,7 +17,7 @@ from splicevar.core.files import replacing
 from splicevar.models.backend import has_gpu, keras
 
 CHECKPOINT_SECONDS = 60
-Batch = tuple[tuple[Array, ...], Array]
+Batch = tuple[Any, Array]
 
 
 @contextmanager

@@ -48,9 +48,13 @@ def test_a_prepared_reference_gives_what_its_files_give(run):
 
 
 def test_what_index_stored_for_the_shipped_weights_is_not_used_for_others(run, home, tmp_path):
-    assert len(list(home.glob("references/test/*.npy"))) == 2
+    assert len(list(home.glob("references/test/*.npy"))) == 3
     folder = shutil.copytree(shipped_folder(), tmp_path / "weights")
-    for name, array in (("sites-199.safetensors", "donor/conv4/1"), ("exons.safetensors", "dense/1")):
+    for name, array in (
+        ("sites-199.safetensors", "donor/conv4/1"),
+        ("exons.safetensors", "dense/1"),
+        ("context.safetensors", "nodes/1"),
+    ):
         weights = Weights.load(folder / name)
         weights.arrays[array] += 0.2
         weights.save(folder / name)

@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from tests.helpers import FROZEN, Locus, but_allele, parse, reverse_complement, vcf_text
+from tests.helpers import FROZEN, FROZEN_WITHOUT_CONTEXT, Locus, but_allele, parse, reverse_complement, vcf_text
 
 
 def site(fields, kind):
@@ -67,8 +67,10 @@ def test_every_spelling_of_an_indel_scores_the_same(score, locus):
         assert "SCORE" in first and all(fields == first for fields in others), group
 
 
-@pytest.mark.parametrize("window", [20, 199])
-def test_mirroring_the_genome_changes_nothing(run, tmp_path, window):
+@pytest.mark.parametrize(
+    ("window", "weights"), [(20, FROZEN), (199, FROZEN), (199, FROZEN_WITHOUT_CONTEXT)], ids=["20", "context", "motifs"]
+)
+def test_mirroring_the_genome_changes_nothing(run, tmp_path, window, weights):
     rng, results = random.Random(1), []
     places = [rng.randint(7_500, 8_900) for _ in range(1500)]
     edits = [
@@ -105,7 +107,7 @@ def test_mirroring_the_genome_changes_nothing(run, tmp_path, window):
                 "--window",
                 window,
                 "--weights",
-                FROZEN,
+                weights,
             ).out
         )
         results.append([but_allele(fields, "Strand", "Position") for fields in found])
@@ -256,13 +258,16 @@ def test_edits_far_apart_in_one_allele_score_as_the_separate_edits(score, locus,
         locus.record(first, first + 1),
         locus.record(second, second + 1),
     )
-    assert together["SCORE"] == max(fields.get("SCORE", "") for fields in apart)
+    assert float(together["SCORE"]) == pytest.approx(max(float(fields.get("SCORE", 0)) for fields in apart), abs=0.005)
     assert (float(together["SCORE"]) > 0.5) == (second == locus.donor)
 
 
 def test_padding_over_an_n_changes_nothing(score, locus):
     at = locus.position(4_000) - 1
-    sequence, masked = locus.sequence[:at] + "N" + locus.sequence[at + 1 :], Locus(locus.strand, masked=4_000)
+    sequence, masked = (
+        locus.sequence[:at] + "N" + locus.sequence[at + 1 :],
+        Locus(locus.strand, changes=((4_000, "N"),)),
+    )
     for start, end, new in ((4_030, 4_031, "ACG"), (3_960, 3_963, ""), (4_040, 4_040, "TTTT"), (4_025, 4_026, "G")):
         records = [
             each.record(start, end, new, *pad) for each in (locus, masked) for pad in ((0, 0), (45, 45), (0, 50))

@@ -1,5 +1,6 @@
 """Both engines, through the whole scorer, against the plainest way to get the same answers: edit the whole sequence
-as text, find the sites in it, and run Keras on each window. The oracle knows only the plus strand.
+as text, find the sites in it, and run Keras on each window. The oracle knows only the plus strand. The context model
+has its own, in test_context.py.
 """
 
 import random
@@ -18,7 +19,7 @@ from splicevar.scoring.events import Event
 from splicevar.scoring.models import Models
 from splicevar.scoring.scorer import Scorer
 from splicevar.variants.pasted import Variant, as_alleles
-from tests.helpers import FROZEN, Locus
+from tests.helpers import FROZEN_WITHOUT_CONTEXT, Locus
 
 LOCUS, DONOR, ACCEPTOR = Locus(), 0, 1
 GENE = LOCUS.forward
@@ -27,7 +28,7 @@ SITES = [(DONOR, end) for _, end in LOCUS.exons[:-1]] + [(ACCEPTOR, start) for s
 
 @cache
 def weights(half):
-    return Weights.load(FROZEN / sites_file(half))
+    return Weights.load(FROZEN_WITHOUT_CONTEXT / sites_file(half))
 
 
 @cache
@@ -102,7 +103,7 @@ def random_edits(seed, count, distances):
 def assess(tmp_path, locus):
     def assess(edits, half=199, engine="cpu"):
         """The assessment, and each event's junction on the plus strand."""
-        models = Models.load(FROZEN, half)
+        models = Models.load(FROZEN_WITHOUT_CONTEXT, half)
         models = replace(models, sites=KerasEngine(weights(half), "cpu")) if engine == "keras" else models
         reference, columns = read_reference(*locus.write(tmp_path)[1::2]), [locus.record(*e).split("\t") for e in edits]
         alleles = as_alleles([Variant("c", int(c[1]), c[3], c[4]) for c in columns], reference.genome.contigs)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.helpers import FROZEN, but_allele, parse, reverse_complement, vcf_text
+from tests.helpers import Locus, but_allele
 
 MANE = ' tag "MANE_Select";'
 
@@ -25,23 +25,12 @@ def as_del(locus, start, end):
 
 
 @pytest.fixture
-def rewritten(run, locus, tmp_path):
+def rewritten(score, locus):
     """Annotate one edit of a locus in which some bases were first replaced."""
 
-    def rewritten(changes, start, end, new):
-        forward = list(locus.forward)
-        for at, letters in changes.items():
-            forward[at : at + len(letters)] = letters
-        forward = "".join(forward)
-        ref, alt, whole = forward[start - 1 : end + 1], forward[start - 1] + new + forward[end], forward
-        if locus.strand == "-":
-            ref, alt, whole = map(reverse_complement, (ref, alt, whole))
-        (tmp_path / "in.vcf").write_text(
-            vcf_text([f"c\t{locus.span(start - 1, end + 1)[0] + 1}\t.\t{ref}\t{alt}\t.\t.\t."])
-        )
-        return parse(
-            run("annotate", tmp_path / "in.vcf", *locus.write(tmp_path, sequence=whole), "--weights", FROZEN).out
-        )[0]
+    def rewritten(changes, *edit):
+        changed = Locus(locus.strand, changes=tuple(changes.items()))
+        return score(changed.record(*edit), sequence=changed.sequence)[0]
 
     return rewritten
 

@@ -3,12 +3,14 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from scipy import stats
 from sklearn import metrics
 
+from splicevar.evaluation import evidence
 from splicevar.evaluation.metrics import Ranking, classifier_metrics
 from splicevar.genome.windows import LETTERS
 from splicevar.training.score import examples
-from tests.helpers import Locus, parse, vcf_text
+from tests.helpers import Locus, chr20, parse, vcf_text
 
 META = [
     '##INFO=<ID=CLNSIG,Number=.,Type=String,Description="x">',
@@ -101,10 +103,13 @@ def test_out_of_fold_no_variant_is_scored_by_a_fit_that_saw_its_contig(
     """The stand-in fit knows nothing but the contigs that it was shown: it calls their every event harmful."""
     shown = []
 
-    def fit_to(sets, window, used):
+    def fit_to(sets, shape, used):
         (each,) = sets
         shown.append(seen := np.unique(each.alleles.contig[used[0]]).tolist())
-        return SimpleNamespace(scores=lambda events: np.isin(each.alleles.contig[events.allele], seen) * 0.9 + 0.05)
+        return SimpleNamespace(
+            latent_scores=lambda features: 0.01,
+            scores=lambda events: np.isin(each.alleles.contig[events.allele], seen) * 0.9 + 0.05,
+        )
 
     def evaluate(*options):
         run("evaluate", labelled, *split_files, "--json", tmp_path / "e.json", "--resamples", 1, *options)
@@ -131,3 +136,39 @@ def test_a_labelled_copy_number_loss_is_scored_as_annotate_scores_it(run, tmp_pa
     run("evaluate", tmp_path / "set.vcf", *locus.write(tmp_path), "--json", tmp_path / "e.json")
     ours = json.loads((tmp_path / "e.json").read_text())["set"]["strata"]["all"]["scores"]["splicevar"]
     assert (ours["coverage"], ours["ap"]) == (1, 1)
+
+
+def test_likelihood_ratios_and_false_alarms_by_hand():
+    """Deep: 8 of 10 positives and 10 of 1,000 negatives score high, 9 of them higher than all but one positive."""
+    scores = np.array([0.99, *[0.6] * 7, 0.05, np.nan, *[0.9] * 9, 0.55, *[0.01] * 990])
+    labels, distance = np.arange(1010) < 10, np.full(1010, 500)
+    (row,) = evidence.false_alarms(labels, scores, distance)
+    assert (row["region"], row["sensitivity_at"]) == ("deep", {"0.001": 0.1, "0.01": 0.9})
+    assert row["at_or_above"]["0.5"] == {"sensitivity": 0.8, "false_alarms": 0.01}
+    low, _, empty, high = evidence.likelihood_ratios(labels, scores, distance)
+    assert (low["lr"], high["lr"]) == pytest.approx((1 / 9 / 0.99, 8 / 9 / 0.01))
+    interval = stats.contingency.relative_risk(8, 9, 10, 1000).confidence_interval()
+    assert (
+        high["lr_interval"] == pytest.approx(interval, rel=1e-3)
+        and empty["lr_interval"][0] < 3 < empty["lr_interval"][1]
+    )
+
+
+def test_presumed_harmless_variants_set_the_false_alarms_and_join_the_fit(run, split_files, labelled, tmp_path):
+    places = range(391_000, 398_000, 13)
+    common = [f"a\t{at}\t.\t{chr20()[at - 1]}\t{'G' if chr20()[at - 1] != 'G' else 'T'}\t.\t.\t." for at in places]
+    (tmp_path / "common.vcf").write_text(vcf_text(common))
+    (tmp_path / "deep.vcf").write_text(vcf_text(["a\t395236\t.\tT\tG\t.\t.\tLABEL=1"] * 2))
+    sets = [labelled, tmp_path / "deep.vcf", "--harmless", tmp_path / "common.vcf", *split_files]
+    assert "found at 1 in 100" in run("evaluate", *sets, "--json", tmp_path / "e.json").out
+    (row,) = json.loads((tmp_path / "e.json").read_text())["common.vcf"]["false_alarms"]
+    scores = np.array(
+        [float(fields["SCORE"]) for fields in parse(run("annotate", tmp_path / "common.vcf", *split_files).out)]
+    )
+    assert (row["positives"], row["harmless"], row["sensitivity_at"]) == (1, len(places), {"0.01": 1})
+    assert row["at_or_above"]["0.1"]["false_alarms"] == np.mean(scores >= 0.1)
+
+    run("train", "score", *sets, "-o", tmp_path / "w")
+    assert "latent" in json.loads((tmp_path / "w/score-199.json").read_text())["events"]
+    found = parse(run("annotate", tmp_path / "common.vcf", *split_files, "--weights", tmp_path / "w").out)
+    assert np.mean([float(fields["SCORE"]) >= 0.2 for fields in found]) < 0.02

@@ -5,19 +5,12 @@ from splicevar.genome.reference import read_reference
 from splicevar.genome.windows import has_core
 from splicevar.models.engine import load_engine
 from splicevar.models.weights import Weights
+from splicevar.scoring.models import Models
 from splicevar.training import fitting
 from splicevar.training.exons.data import labelled_exons
 from splicevar.training.sites.data import Sampler, SiteData
 from splicevar.training.sites.networks import Compact
-from tests.helpers import EXAMPLE, FASTA, GTF, Locus, parse
-
-
-def metrics(out):
-    return {
-        words[0]: float(words[1].replace(",", ""))
-        for line in out.splitlines()
-        if line.startswith(" ") and len(words := line.split()) == 2
-    }
+from tests.helpers import EXAMPLE, FASTA, GTF, Locus, metrics, parse
 
 
 def test_a_reference_alone_gives_weights_that_annotate(run, tmp_path):
@@ -25,6 +18,7 @@ def test_a_reference_alone_gives_weights_that_annotate(run, tmp_path):
     assert {path.name for path in tmp_path.iterdir()} == {
         "sites-20.safetensors",
         "sites-199.safetensors",
+        "context.safetensors",
         "exons.safetensors",
         "score-20.json",
         "score-199.json",
@@ -33,6 +27,9 @@ def test_a_reference_alone_gives_weights_that_annotate(run, tmp_path):
     done, shipped = run("annotate", EXAMPLE, "--weights", tmp_path), parse(run("annotate", EXAMPLE).out)
     assert [fields.keys() - {"EXON"} for fields in parse(done.out)] == [fields.keys() - {"EXON"} for fields in shipped]
     assert parse(done.out) != shipped and "warning" not in done.err
+    own, exons = Weights.load(tmp_path / "context.safetensors").arrays, Weights.load(tmp_path / "exons.safetensors")
+    assert (Models.load(tmp_path).context.engine.weights.arrays["nodes/0"] == own["nodes/0"]).all()
+    assert (exons.of("context")["nodes/0"] == own["nodes/0"]).all()
 
 
 def test_an_interrupted_run_resumes_to_the_same_weights(run, split_files, tmp_path, monkeypatch):
@@ -115,6 +112,39 @@ def test_a_binary_exon_model_is_cross_validated(run, split_files):
     ]
     found = metrics(run(*command).out)
     assert 0 < found["cassette_auc"] == found["constitutive_auc"] < 1
+
+
+def test_the_exon_model_learns_a_rule_that_holds_on_a_held_out_contig(run, split_reference, split_files, tmp_path):
+    """The rule is made up: the shorter half of the exons are cassettes."""
+    exons, contigs = split_reference.annotation.exons, split_reference.genome.contigs
+    contig, lengths = contigs.at(exons.start), exons.end - exons.start
+    rows = zip(
+        np.array(contigs.names)[contig],
+        exons.start - contigs.start[contig],
+        exons.end - contigs.start[contig],
+        np.where(exons.strand > 0, "+", "-"),
+        np.where(lengths < np.median(lengths), "cassette", "constitutive"),
+        strict=True,
+    )
+    (tmp_path / "t.tsv").write_text(
+        "".join("\t".join(map(str, row)) + "\n" for row in [("chrom", "start", "end", "strand", "class"), *rows])
+    )
+    options = [
+        "--model",
+        "CON-ES",
+        "--no-sequence",
+        "--no-strengths",
+        "--epochs",
+        150,
+        "--held-out",
+        "b",
+        "-o",
+        tmp_path,
+    ]
+    assert (
+        metrics(run("train", "exons", *split_files, "--exon-labels", tmp_path / "t.tsv", *options).out)["cassette_auc"]
+        > 0.8
+    )
 
 
 def test_isoforms_give_the_four_classes(tmp_path, locus):

@@ -91,7 +91,8 @@ class Prepared:
             annotation,
             Path(self.fasta.path).name,
             Path(self.gtf.path).name,
-            None if transcripts else self.folder,
+            self.folder,
+            bool(transcripts),
         )
 
     def _exons(self) -> Any:

@@ -16,7 +16,8 @@ intrinsic: Any = extending.intrinsic
 
 LANES = 16
 _VECTOR = ir.VectorType(ir.FloatType(), LANES)
-_INT = ir.IntType(32)
+_INT, _SHORT = ir.IntType(32), ir.IntType(16)
+_INTS = ir.VectorType(_INT, LANES)
 
 
 class VectorType(types.Type):
@@ -33,6 +34,11 @@ class _VectorModel(models.PrimitiveModel):
         super().__init__(manager, numba_type, _VECTOR)
 
 
+def _spread(builder: Any, value: Any) -> Any:
+    first = builder.insert_element(_VECTOR(ir.Undefined), value, _INT(0))
+    return builder.shuffle_vector(first, first, ir.VectorType(_INT, LANES)(None))
+
+
 def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
     return builder.bitcast(builder.gep(data, [arguments[1]]), _VECTOR.as_pointer())
@@ -42,6 +48,17 @@ def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
 def load(_: Any, array: Any, index: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         return builder.load(_address(context, builder, signature, arguments), align=4)
+
+    return _vector(array, types.intp), emit
+
+
+@intrinsic
+def load_one(_: Any, array: Any, index: Any) -> Any:
+    """One element, in every lane."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        address = builder.bitcast(_address(context, builder, signature, arguments), ir.FloatType().as_pointer())
+        return _spread(builder, builder.load(address))
 
     return _vector(array, types.intp), emit
 
@@ -67,11 +84,7 @@ def prefetch(_: Any, array: Any, index: Any) -> Any:
 
 @intrinsic
 def splat(_: Any, value: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        first = builder.insert_element(_VECTOR(ir.Undefined), arguments[0], _INT(0))
-        return builder.shuffle_vector(first, first, ir.VectorType(_INT, LANES)(None))
-
-    return _vector(types.float32), emit
+    return _vector(types.float32), lambda context, builder, signature, arguments: _spread(builder, *arguments)
 
 
 @intrinsic
@@ -94,3 +107,41 @@ def maximum(_: Any, left: Any, right: Any) -> Any:
         return builder.select(builder.fcmp_ordered(">", *arguments), *arguments)
 
     return _vector(_vector, _vector), emit
+
+
+@intrinsic
+def multiply_add_pairs(_: Any, left: Any, right: Any, total: Any) -> Any:
+    """Each lane of `left` and `right` holds the bits of two 16-bit integers, and each of `total` those of their sum."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        shorts, wide = ir.VectorType(_SHORT, 2 * LANES), ir.VectorType(_INT, 2 * LANES)
+        products = builder.mul(*(builder.sext(builder.bitcast(each, shorts), wide) for each in arguments[:2]))
+        halves = (builder.shuffle_vector(products, products, _INTS(list(range(i, 2 * LANES, 2)))) for i in range(2))
+        return builder.bitcast(builder.add(builder.bitcast(arguments[2], _INTS), builder.add(*halves)), _VECTOR)
+
+    return _vector(_vector, _vector, _vector), emit
+
+
+@intrinsic
+def integers_to_floats(_: Any, vector: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.sitofp(builder.bitcast(arguments[0], _INTS), _VECTOR)
+
+    return _vector(_vector), emit
+
+
+@intrinsic
+def store_shorts(_: Any, array: Any, index: Any, vector: Any) -> Any:
+    """Round to 16-bit integers, held to their range, and store them as `LANES // 2` elements."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        value, shorts = arguments[2], ir.VectorType(_SHORT, LANES)
+        for comparison, limit in ((">", -32767.0), ("<", 32767.0)):
+            value = builder.select(
+                builder.fcmp_ordered(comparison, value, _VECTOR([limit] * LANES)), value, _VECTOR([limit] * LANES)
+            )
+        rint = cgutils.get_or_insert_function(builder.module, ir.FunctionType(_VECTOR, [_VECTOR]), "llvm.rint.v16f32")
+        address = builder.bitcast(_address(context, builder, signature, arguments), shorts.as_pointer())
+        builder.store(builder.trunc(builder.fptosi(builder.call(rint, [value]), _INTS), shorts), address, align=2)
+
+    return types.void(array, types.intp, _vector), emit

@@ -8,10 +8,12 @@ import polars as pl
 
 from splicevar.core.arrays import Array, Columns
 from splicevar.core.errors import ModelError
-from splicevar.exons.model import CLASSES, ExonInputs
+from splicevar.exons.features import ExonInputs
+from splicevar.exons.model import CLASSES
 from splicevar.genome.annotation import Annotation, Exons
 from splicevar.genome.reference import Reference
 from splicevar.genome.windows import DONOR, N, has_core
+from splicevar.training.tables import contigs_of, read_tsv, strands_of
 
 CONSTITUTIVE, CASSETTE, ALT3, ALT5 = range(4)
 # The paper's filters.
@@ -70,11 +72,11 @@ def _from_table(reference: Reference, path: Path) -> tuple[Exons, Array, Array]:
     too_few = np.where(label >= ALT3, alternative < LEAST_ALTERNATIVE_ESTS, count + alternative < LEAST_ESTS)
 
     contigs = reference.genome.contigs
-    contig = table["chrom"].replace_strict({name: contigs.find(name) for name in table["chrom"].unique()}).to_numpy()
+    contig = contigs_of(table["chrom"], contigs)
     start, end = (table[edge].to_numpy() + contigs.start[contig] for edge in ("start", "end"))
     on_contig = (contig >= 0) & (contigs.start[contig] <= start) & (start < end) & (end <= contigs.end[contig])
     rows = np.flatnonzero(on_contig & ~too_few)
-    strand = np.where(table["strand"] == "-", -1, 1).astype(np.int8)
+    strand = strands_of(table["strand"])
     exons = reference.annotation.as_exons(start[rows], end[rows], strand[rows])
     inputs = ExonInputs.of(exons[:2000], reference.genome)
     known = (inputs.donor != N).all(1)
@@ -85,14 +87,10 @@ def _from_table(reference: Reference, path: Path) -> tuple[Exons, Array, Array]:
 
 def _read_table(path: Path) -> pl.DataFrame:
     try:
-        table = pl.read_csv(path, separator="\t", infer_schema=False, encoding="utf8-lossy", glob=False)
-        table = table.rename(lambda name: name.strip("# ").lower()).rename({"chromo": "chrom"}, strict=False)
+        table = read_tsv(path).rename({"chromo": "chrom"}, strict=False)
         needed = ["chrom", "start", "end", "strand", *(() if "class" in table.columns else _COUNTS)]
         if missing := [name for name in needed if name not in table.columns]:
             raise ModelError(f"{path} needs a tab-separated header with the columns {', '.join(missing)}")
-        table = table.select(pl.all().str.strip_chars().replace("", None)).filter(
-            pl.any_horizontal(pl.all().is_not_null())
-        )
         table = table.with_columns(pl.lit(None).alias(name) for name in _COUNTS if name not in table.columns)
         table = table.with_columns(
             pl.col("start", "end").cast(pl.Int64),

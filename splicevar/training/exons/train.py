@@ -10,13 +10,15 @@ from tqdm import tqdm
 from splicevar.core.arrays import Array
 from splicevar.core.errors import ModelError
 from splicevar.evaluation.metrics import Ranking, mean_metrics
-from splicevar.exons.model import CLASSES, ENDS, HALF, ExonModel, plain_features
+from splicevar.exons.features import HALF, plain_features
+from splicevar.exons.model import CLASSES, ENDS, ExonModel, likeliest
 from splicevar.genome.reference import Reference
 from splicevar.genome.windows import one_hot
 from splicevar.models.architectures import exon_network, get_arrays
 from splicevar.models.backend import keras
+from splicevar.models.cpu.context import CpuContext
 from splicevar.models.engine import load_engine
-from splicevar.models.folder import EXONS_FILE, WeightsFolder, sites_file
+from splicevar.models.folder import CONTEXT_FILE, EXONS_FILE, WeightsFolder, sites_file
 from splicevar.models.weights import Weights
 from splicevar.training.exons.data import ALT3, ALT5, CASSETTE, CONSTITUTIVE, LabelledExons, labelled_exons
 from splicevar.training.folds import HELD_OUT, balanced_folds, held_out_contigs, hold_out
@@ -46,7 +48,7 @@ class ExonRecipe:
     lengths: str = "log"
     """`raw` is the paper's; `log` also says whether the exon keeps the reading frame; `none` leaves them out."""
     strengths: bool = True
-    """Whether it is also told the ±20 site models' log-odds of its own and of rival sites, which the paper's is not."""
+    """Whether it is also told other models' log-odds of its own and of rival sites, which the paper's is not."""
     sequence: bool = True
     examples: int | None = None
     epochs: int = 40
@@ -85,9 +87,13 @@ def cross_validate_exons(
     )
 
 
-def _site_weights(folder: Path, recipe: ExonRecipe) -> Weights | None:
-    """The ±20 models of the folder being built, or else the shipped ones."""
-    return Weights.load(WeightsFolder(folder).find(sites_file(20))) if recipe.strengths else None
+def _site_weights(folder: Path, recipe: ExonRecipe) -> dict[str, Weights]:
+    """The ±20 and context models of the folder being built. Only one without site models gets the shipped ones."""
+    own = WeightsFolder(folder)
+    names = {"sites": sites_file(20)}
+    if own.has(CONTEXT_FILE) or not any(folder.glob("sites-*.safetensors")):
+        names["context"] = CONTEXT_FILE
+    return {key: Weights.load(own.find(name)) for key, name in names.items() if recipe.strengths}
 
 
 def _examples(reference: Reference, labels: Path | None, recipe: ExonRecipe) -> LabelledExons:
@@ -97,7 +103,7 @@ def _examples(reference: Reference, labels: Path | None, recipe: ExonRecipe) -> 
     return exons[np.isin(exons.label, TASKS[recipe.model].classes)]
 
 
-def _fit(exons: LabelledExons, recipe: ExonRecipe, sites: Weights | None, quiet: bool) -> Weights:
+def _fit(exons: LabelledExons, recipe: ExonRecipe, helpers: dict[str, Weights], quiet: bool) -> Weights:
     """The paper's optimiser and batch size. A random ninth of the exons decides when to stop."""
     if len(exons) < 10:
         raise ModelError(f"only {len(exons)} labelled exons are left to train on; hold out fewer contigs")
@@ -105,7 +111,14 @@ def _fit(exons: LabelledExons, recipe: ExonRecipe, sites: Weights | None, quiet:
     chosen = [rng.permutation(np.flatnonzero(exons.label == label))[: recipe.examples] for label in task.classes]
     exons = exons[rng.permutation(np.concatenate(chosen))]
     ends = task.ends if recipe.sequence else ()
-    numbers = plain_features(exons.inputs, recipe.lengths, load_engine(sites) if sites else None)
+    sites, context = helpers.get("sites"), helpers.get("context")
+    engines = load_engine(sites) if sites else None, CpuContext(context) if context else None
+    numbers = np.concatenate(
+        [
+            plain_features(exons.inputs[first : first + 5000], recipe.lengths, *engines)
+            for first in range(0, len(exons), 5000)
+        ]
+    )
     mean, deviation = numbers.mean(0), numbers.std(0) + 1e-6
     inputs = {end: one_hot(getattr(exons.inputs, end)) for end in ends}
     if numbers.size:
@@ -130,28 +143,12 @@ def _fit(exons: LabelledExons, recipe: ExonRecipe, sites: Weights | None, quiet:
         ]
         network.fit(*part(~stops), 100, recipe.epochs, 0, callbacks, validation_data=part(stops))
 
-    arrays = get_arrays(network) | {f"sites/{name}": array for name, array in (sites.arrays if sites else {}).items()}
-    record: dict[str, Any] = {
-        "architecture": recipe.model,
-        "window": HALF,
-        "ends": ends,
-        "lengths": recipe.lengths,
-        "call_weights": [],
-    }
+    arrays = get_arrays(network)
+    for key, weights in helpers.items():
+        arrays |= {f"{key}/{name}": array for name, array in weights.arrays.items() if not name.startswith("gate/")}
+    record: dict[str, Any] = {"architecture": recipe.model, "window": HALF, "ends": ends, "lengths": recipe.lengths}
     record |= {"mean": mean.tolist(), "deviation": deviation.tolist(), "sites": sites.record if sites else None}
-    weights = Weights(arrays, record).rounded()
-    record["call_weights"] = _call_weights(ExonModel(weights).probabilities(exons.inputs), targets).tolist()
-    return weights
-
-
-def _call_weights(probabilities: Array, targets: Array) -> Array:
-    """Factors under which each class has the highest probability about as often as it is the target."""
-    classes = probabilities.shape[1]
-    wanted, weights = np.bincount(targets, minlength=classes), np.ones(classes)
-    for step in range(300):
-        called = np.bincount((probabilities * weights).argmax(1), minlength=classes)
-        weights *= np.exp(np.sign(wanted - called) * 0.3 * 0.98**step)
-    return weights / weights[0]
+    return Weights(arrays, record).rounded()
 
 
 def _measure(weights: Weights, exons: LabelledExons, recipe: ExonRecipe) -> dict[str, float]:
@@ -173,5 +170,5 @@ def _measure(weights: Weights, exons: LabelledExons, recipe: ExonRecipe) -> dict
         metrics[f"mean_auc{suffix}"] = float(np.mean(areas))
         if not suffix:
             metrics |= {f"{CLASSES[label]}_auc": area for label, area in zip(classes, areas, strict=True)}
-    called = np.bincount(model.calls(probabilities), minlength=len(classes)) / len(exons)
+    called = np.bincount(likeliest(probabilities), minlength=len(classes)) / len(exons)
     return metrics | {f"{CLASSES[label]}_called": float(share) for label, share in zip(classes, called, strict=True)}

@@ -10,10 +10,11 @@ from splicevar.core.errors import ModelError
 from splicevar.evaluation.accuracy import plain_drop, ranking
 from splicevar.evaluation.labelled import Labelled
 from splicevar.genome.reference import Reference
-from splicevar.models.folder import WeightsFolder, score_file, sites_file
-from splicevar.scoring.models import Models
+from splicevar.models.folder import CONTEXT_FILE, WeightsFolder, score_file, sites_file
+from splicevar.scoring.models import CONTEXT_WINDOW, Models
 from splicevar.scoring.scorer import Scorer
 from splicevar.training.score.examples import FOLDS, fit_to, folds_of, out_of_fold
+from splicevar.training.score.knots import shape_for
 
 TOLERANCE = 0.01
 """A difference in average precision that chance gives on a few hundred variants."""
@@ -28,17 +29,23 @@ def train_score(
     """
     own = WeightsFolder(folder)
     has_sites = own.has(sites_file(window))
-    scorer = Scorer(reference, Models.load(folder if has_sites else None, window))
+    if own.has(CONTEXT_FILE) and not has_sites and window == CONTEXT_WINDOW:
+        own.adopt(sites_file(window))
+        has_sites = True
+    scorer = Scorer(reference, Models.load(folder if has_sites else None, window, refit=True))
+    shape = shape_for(scorer.models)
     sets = [each.assessed(scorer) for each in labelled]
-    model = fit_to(sets, window)
-    if len(np.unique(np.concatenate([each.alleles.contig for each in sets]))) > 1:
-        kind, scores, folds = "out_of_fold", out_of_fold(sets, window), folds_of(sets)
+    model = fit_to(sets, shape)
+    if len(np.unique(np.concatenate([each.alleles.contig for each in sets if not each.harmless]))) > 1:
+        kind, scores, folds = "out_of_fold", out_of_fold(sets, shape), folds_of(sets)
     else:
         kind, scores = "in_sample", [each.assessment.scored_by(model).score for each in sets]
         folds = [np.zeros(len(each.labels), np.int64) for each in sets]
 
     metrics = {}
     for each, score, fold in zip(sets, scores, folds, strict=True):
+        if len(set(each.labels)) < 2:
+            continue
         drop = plain_drop(each.assessment)
         near = ~np.isnan(drop)
         fitted, plain = (_within_folds(each.labels[near], values[near], fold[near]) for values in (score, drop))
@@ -52,6 +59,8 @@ def train_score(
 
     if not has_sites:
         own.adopt(sites_file(window))
+    if scorer.models.context and not own.has(CONTEXT_FILE):
+        own.adopt(CONTEXT_FILE)
     measured = {name: round(value, 4) for name, value in metrics.items() if np.isfinite(value)}
     replace(model, record={"window": window, "command": command, "metrics": measured}).save(folder / score_file(window))
     return metrics

@@ -1,7 +1,5 @@
 """Train the donor and acceptor models of one window size."""
 
-import hashlib
-from contextlib import suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
@@ -18,6 +16,7 @@ from splicevar.models.folder import sites_file
 from splicevar.models.weights import Weights
 from splicevar.training import fitting
 from splicevar.training.folds import HELD_OUT, TRAIN, balanced_folds, held_out_contigs, hold_out
+from splicevar.training.runs import Run
 from splicevar.training.sites.baselines import BASELINES, fit_baseline
 from splicevar.training.sites.data import Sampler, SiteData
 from splicevar.training.sites.metrics import LogOdds, measure_sites
@@ -53,25 +52,13 @@ def train_sites(
     if recipe.model in BASELINES:
         return measure_sites(_fit_any(data, [TRAIN], recipe, quiet), data, HELD_OUT)
 
-    record: dict[str, Any] = {
-        "recipe": asdict(recipe),
-        "held_out": names,
-        "fasta": reference.fasta_name,
-        "gtf": reference.gtf_name,
-    }
-    identity = hashlib.sha256(repr(record).encode() + b"".join(sites.junction.tobytes() for sites in data.sites))
-    record["run"], path = identity.hexdigest()[:12], folder / sites_file(recipe.window)
-    with suppress(ModelError, FileNotFoundError):
-        if (finished := Weights.load(path).record).get("run") == record["run"]:
-            return dict(finished["metrics"])
-    folder.mkdir(parents=True, exist_ok=True)
-    checkpoint = folder / f".sites-{recipe.window}.{record['run']}.checkpoint"
-    weights = _fit_network(data, [TRAIN], recipe, checkpoint, quiet)
-    metrics = measure_sites(load_engine(weights).log_odds, data, HELD_OUT)
-    record |= {"command": command, "metrics": metrics}
-    Weights(weights.arrays, weights.record | record).save(path)
-    checkpoint.unlink(missing_ok=True)
-    return metrics
+    run = Run.of(
+        folder / sites_file(recipe.window), asdict(recipe), names, reference, [each.junction for each in data.sites]
+    )
+    if (metrics := run.finished()) is not None:
+        return metrics
+    weights = _fit_network(data, [TRAIN], recipe, run.checkpoint, quiet)
+    return run.finish(weights, command, measure_sites(load_engine(weights).log_odds, data, HELD_OUT))
 
 
 def cross_validate_sites(

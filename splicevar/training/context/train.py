@@ -1,0 +1,81 @@
+"""Train the context model, fit its gate, and measure it."""
+
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+import numpy as np
+
+from splicevar.core.texts import Texts
+from splicevar.evaluation.metrics import Ranking
+from splicevar.genome.reference import Reference
+from splicevar.genome.windows import KINDS, N
+from splicevar.models.backend import keras
+from splicevar.models.context import ANY, HALO, MAJOR, STEP, ContextEngine
+from splicevar.models.cpu.context import CpuContext
+from splicevar.models.folder import CONTEXT_FILE
+from splicevar.models.weights import Weights
+from splicevar.training import fitting
+from splicevar.training.context.data import TILE, UNSCORED, Tape
+from splicevar.training.context.gate import fit_gate
+from splicevar.training.context.network import BATCH, Batches, Learner
+from splicevar.training.context.weak_labels import read_weak_labels
+from splicevar.training.folds import TRAIN, held_out_contigs, hold_out
+from splicevar.training.runs import Run
+
+DEFAULT_EXAMPLES, MOST_EPOCHS = 800_000, 30
+GATE_STRETCHES = 3000
+_PIECE = 4096 * STEP
+
+
+@dataclass(frozen=True)
+class ContextRecipe:
+    examples: int | None = None
+    """Windows shown in all."""
+    seed: int = 0
+
+
+def train_context(
+    reference: Reference,
+    rna_sites: Path | None,
+    recipe: ContextRecipe,
+    held_out: tuple[str, ...] | None,
+    folder: Path,
+    command: str,
+    quiet: bool,
+) -> dict[str, float]:
+    """Write the weights into `folder`, and return their metrics on the held-out contigs."""
+    names = held_out_contigs(reference, held_out)
+    trained = hold_out(reference.genome.contigs, names) == TRAIN
+    tape = Tape(reference, trained, read_weak_labels(rna_sites, reference) if rna_sites else None, recipe.seed)
+    run = Run.of(folder / CONTEXT_FILE, asdict(recipe), names, reference, [tape.keys, tape.targets])
+    if (metrics := run.finished()) is not None:
+        return metrics
+
+    steps = max((recipe.examples or min(DEFAULT_EXAMPLES, MOST_EPOCHS * len(tape.codes) // TILE)) // BATCH, 1)
+    keras.utils.set_random_seed(recipe.seed)
+    with fitting.mixed_precision(recurrent=False):
+        learner = Learner(steps)
+    fitting.fit(learner, Batches(tape, recipe.seed).draw, steps, run.checkpoint, "context", quiet)
+    weights = Weights(learner.network.arrays(), {"architecture": "context"}).rounded()
+    engine = CpuContext(weights)
+    gate = fit_gate(engine, tape, min(GATE_STRETCHES, steps), recipe.seed)
+    genes = reference.annotation.genes
+    measurable = (~trained[reference.genome.contigs.at(genes.start)] & (genes.coding | ~genes.coding.any())).any()
+    metrics = measure_context(engine, Tape(reference, ~trained, None, 0)) if measurable else {}
+    return run.finish(Weights(weights.arrays | gate, weights.record), command, metrics)
+
+
+def measure_context(engine: ContextEngine, tape: Tape) -> dict[str, float]:
+    """Average precision over every candidate: for annotated sites, and for major ones with the others left out."""
+    starts = np.arange(0, len(tape.codes) - 2 * HALO - STEP, _PIECE)
+    ends = np.minimum(starts + _PIECE + 2 * HALO, len(tape.codes) // STEP * STEP)
+    found = engine.score(Texts(tape.codes % UNSCORED, starts, ends))
+    places = starts[found.row] + found.junction
+    targets, metrics = tape.targets_at(places, found.kind), {}
+    for kind, name in enumerate(KINDS):
+        own = (found.kind == kind) & (tape.codes[places] < N)
+        clear = own & ((targets[:, MAJOR] == 1) | (targets[:, ANY] == 0))
+        metrics[f"{name}_ap"] = Ranking(targets[own, ANY], found.log_odds[own, ANY]).areas()[0]
+        metrics[f"major_{name}_ap"] = Ranking(targets[clear, ANY], found.log_odds[clear, MAJOR]).areas()[0]
+        metrics[f"{name}_candidates"] = int(own.sum())
+    return metrics

@@ -1,0 +1,199 @@
+"""The context model in the scorer: both engines against an oracle, the gate, the stored tracks, and what it finds."""
+
+import random
+import shutil
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from splicevar.core.texts import Texts
+from splicevar.genome.reference import read_reference
+from splicevar.genome.store.registry import ReferenceChoice
+from splicevar.genome.windows import encode
+from splicevar.models.context import Candidates
+from splicevar.models.context_network import ContextNetwork, network_inputs
+from splicevar.models.folder import CONTEXT_FILE, shipped_folder
+from splicevar.models.keras_context import KerasContext
+from splicevar.scoring.looking import Looks, look
+from splicevar.scoring.models import Models
+from splicevar.scoring.scorer import Scorer
+from splicevar.variants.edits import to_edits
+from splicevar.variants.haplotypes import Haplotypes
+from splicevar.variants.pasted import Variant, as_alleles, every_snv
+from tests.helpers import EXAMPLE, FASTA, FROZEN, FROZEN_WITHOUT_CONTEXT, GTF, Locus, chr20, parse, records_of
+
+GENE = Locus().forward
+
+
+def whole_sequence(network, letters):
+    """{(kind, junction): log-odds}, with a node at the first base."""
+    codes = encode(letters + "N" * (11_200 - len(letters)))[None]
+    found = Candidates.of(Texts.of_rows(codes), 2)
+    outputs = network.predict_on_batch(network_inputs(codes, found))
+    return {
+        (kind, at): row
+        for kind in (0, 1)
+        for at, row in zip(found.junction[found.kind == kind], outputs[kind], strict=False)
+    }
+
+
+@pytest.mark.parametrize("engine", ["cpu", "keras"])
+def test_both_engines_match_keras_on_the_whole_edited_sequence(tmp_path, locus, engine):
+    """Upstream of an indel the grid is the reference's. Downstream it is moved along with the sequence.
+
+    The CPU engine rounds to 16-bit integers.
+    """
+    context, rng = Models.load(FROZEN).context.engine, random.Random(0)
+    network = ContextNetwork().with_arrays(context.weights.arrays)
+    context = KerasContext(context.weights, "cpu") if engine == "keras" else context
+    edits = [
+        (at, at + removed, new)
+        for removed, new in ((1, "G"), (2, "TA"), (3, ""), (0, "CAGGTAAGT"), (90, "AG"))
+        for at in rng.sample(range(7_700, 8_400), 3)
+    ]
+    edits = [(start, end, new) for start, end, new in edits if GENE[start:end] != new]
+    reference, columns = (
+        read_reference(*locus.write(tmp_path)[1::2]),
+        [locus.record(*edit).split("\t") for edit in edits],
+    )
+    alleles = as_alleles([Variant("c", int(c[1]), c[3], c[4]) for c in columns], reference.genome.contigs)
+    haplotypes, strand, count = (
+        Haplotypes(to_edits(alleles, reference, 199)[0], len(edits)),
+        int(f"{locus.strand}1"),
+        len(edits),
+    )
+    looks = Looks(np.arange(count), np.full(count, strand), np.full(count, 300), np.full(count, 150))
+    changes = look(haplotypes.read(reference.genome, looks.flank), looks, context).changes
+    before = whole_sequence(network, GENE)
+
+    for allele, (start, end, new) in enumerate(edits):
+        edited, growth, own = (
+            GENE[:start] + new + GENE[end:],
+            len(new) - (end - start),
+            changes[changes.allele == allele],
+        )
+        on_plus = haplotypes.origin[allele] - reference.genome.contigs.start[0] + own.x
+        found = {
+            (kind, at): row
+            for row, (kind, at) in enumerate(
+                zip(own.kind, on_plus if strand > 0 else len(edited) - on_plus, strict=True)
+            )
+        }
+        upstream, downstream = whole_sequence(network, edited), whole_sequence(network, "N" * (-growth % 8) + edited)
+        left = [site for site in upstream if start - 280 < site[1] < start - 10]
+        right = [site for site in upstream if end + growth + 10 < site[1] < end + growth + 130]
+        expected = [(before[site], upstream[site]) for site in left]
+        expected += [(before[kind, at - growth], downstream[kind, at + -growth % 8]) for kind, at in right]
+        rows = [found[site] for site in left + right]
+        assert len(rows) > 20
+        np.testing.assert_allclose(
+            np.stack([own.ref[rows], own.alt[rows]], 1),
+            np.clip(expected, -20, 20),
+            atol=0.03 if engine == "cpu" else 1e-3,
+        )
+
+
+@pytest.fixture(scope="module")
+def snvs(scorer):
+    return every_snv(scorer.reference.genome, 0, 393_000, 396_000)
+
+
+def test_the_gate_passes_few_alleles_and_keeps_the_high_scores(scorer, snvs):
+    score = scorer.models.score
+    opened = replace(scorer.models, score=replace(score, cascade=replace(score.cascade, site_gate=-np.inf)))
+    gated, every = scorer.assess(snvs), Scorer(scorer.reference, opened).assess(snvs)
+    high = every.score >= 0.2
+    assert len(np.unique(gated.events.allele)) < 0.1 * len(snvs)
+    assert high.sum() > 10 and np.mean(gated.score[high] >= 0.2) > 0.7
+
+
+def test_a_score_is_the_same_to_the_bit_alone_and_among_neighbours(scorer, snvs):
+    together = scorer.assess(snvs).score
+    rows = np.argsort(-together)[:300:10]
+    assert [scorer.assess(snvs[row : row + 1]).score[0] for row in rows] == together[rows].tolist()
+
+
+def test_stored_tracks_are_the_computed_ones_and_a_damaged_file_only_costs_time(run, home, tmp_path):
+    stored = Scorer(ReferenceChoice(transcripts=["canonical"]).open(), Models.load()).unedited.tracks
+    computed = Scorer(read_reference(FASTA, GTF), Models.load()).unedited.tracks
+    junctions = stored._genome.contigs.start[0] + np.arange(58_000, 1_000_000, 4_999)
+    for strand in (1, -1):
+        nodes = stored.node_at(0 * junctions, junctions, np.full(len(junctions), strand))[0]
+        assert stored._spans.size > 20 and (stored.at(nodes) == computed.at(nodes)).all()
+    folder = shutil.copytree(home / "references/test", tmp_path / "copy")
+    (path,) = folder.glob("tracks-*")
+    path.write_bytes(path.read_bytes()[:-9])
+    assert records_of(run("annotate", EXAMPLE, "--reference", folder).out) == records_of(run("annotate", EXAMPLE).out)
+
+
+def test_a_folder_without_a_context_model_is_never_lent_one(run, tmp_path):
+    own = shutil.copytree(FROZEN_WITHOUT_CONTEXT, tmp_path / "own")
+    expected = records_of(run("annotate", EXAMPLE, "--weights", own).out)
+    (own / "score-199.json").unlink()
+    assert Models.load(own).context is None
+    assert records_of(run("annotate", EXAMPLE, "--weights", own).out) == expected
+    shutil.copy(shipped_folder() / "score-199.json", own)
+    assert CONTEXT_FILE in run("annotate", EXAMPLE, "--weights", own, status=1).err
+    shutil.copy(FROZEN_WITHOUT_CONTEXT / "score-199.json", own)
+    shutil.copy(shipped_folder() / CONTEXT_FILE, own)
+    done = run("annotate", EXAMPLE, "--weights", own)
+    assert records_of(done.out) == expected and "train score" in done.err
+
+
+@pytest.mark.parametrize("weights", [FROZEN], ids=["context"])
+class TestWhatItFinds:
+    """Each test spoils a real exon in the reference, and leaves it out of the gene file. The variant mends it."""
+
+    @staticmethod
+    def restored(score, locus, changes, start, end, new, exons=None):
+        changed = Locus(locus.strand, changes=tuple(changes.items()))
+        gtf = locus.gtf(exons or [locus.exons[0], locus.exons[3]])
+        (fields,) = score(changed.record(start, end, new), gtf=gtf, sequence=changed.sequence)
+        return float(fields["SCORE"]), fields["sites"][0]
+
+    def test_a_new_gc_donor(self, score, locus):
+        at = locus.donor
+        found, entry = self.restored(score, locus, {at - 3: "CAGGAAAGT"}, at + 1, at + 2, "C")
+        assert found > 0.5 and (entry["Consequence"], entry["LengthChange"]) == ("splice_donor_gain_pseudoexon", "199")
+
+    def test_a_cryptic_donor_that_has_its_gt_already(self, score, locus):
+        at, exons = locus.donor, [*locus.exons[:2], (locus.acceptor, locus.donor + 40), locus.exons[3]]
+        found, entry = self.restored(score, locus, {at - 3: "CAGGTGACC"}, at + 4, at + 5, "G", exons)
+        assert found > 0.2 and (entry["Consequence"], entry["LengthChange"], entry["Offset"]) == (
+            "splice_donor_gain",
+            "-40",
+            "5",
+        )
+
+    def test_a_pseudoexon_of_over_300_nt(self, score, locus):
+        """The exon is lengthened with the coding sequence of two others."""
+        body = GENE[7_875:7_957] + GENE[9_700:9_805] + GENE[locus.acceptor + 20 : locus.donor + 60]
+        changes, donor = {7_860: "T" * 110, locus.acceptor + 20: body}, locus.donor + 187
+        found, entry = self.restored(score, locus, changes | {donor: "A"}, donor, donor + 1, "G")
+        assert found > 0.2 and (entry["Consequence"], entry["LengthChange"]) == ("splice_donor_gain_pseudoexon", "386")
+
+    def test_a_dormant_exon_whose_silencer_is_broken(self, score, locus):
+        changes = {7_860: "T" * 110, locus.donor - 3: "CAGGTACTC", locus.donor - 60: "TAGGGTTAGGGATAGGG"}
+        found, entry = self.restored(score, locus, changes, locus.donor - 60, locus.donor - 43, "GAAGAAGACGAAGAAGA")
+        assert found > 0.2 and "pseudoexon" in entry["Consequence"] and abs(int(entry["Offset"])) > 40
+
+    def test_harmless_intron_inserted_in_an_intron_is_rarely_called(self, score, locus):
+        pieces = [chr20()[start : start + 3_000] for start in range(100_000, 120_000, 1_000)]
+        found = score(
+            *(locus.record(at, at, piece) for at, piece in zip(range(3_000, 5_000, 100), pieces, strict=True))
+        )
+        assert sum(float(fields["SCORE"]) >= 0.5 for fields in found) <= 3
+
+
+def test_the_exon_class_is_the_likeliest_of_those_printed(run):
+    entries = [
+        entry
+        for fields in parse(run("saturate", "20:398000-403000").out)[::50]
+        for entry in fields["sites"]
+        if entry["ExonClass"]
+    ]
+    assert len({entry["Position"] for entry in entries}) > 8
+    for entry in entries:
+        shares = {name.lower(): float(entry[f"P{name}"]) for name in ("Constitutive", "Cassette", "Alt3", "Alt5")}
+        assert shares[entry["ExonClass"]] == max(shares.values())
