@@ -1,4 +1,4 @@
-"""What the score costs on harmless variants, and what the search for new sites loses at each stage.
+"""What the score costs on harmless variants, and what the gate loses.
 
 python -m benchmarks.background [--reference NAME] LABELLED.vcf.gz ...
 """
@@ -14,19 +14,16 @@ from splicevar.evaluation.accuracy import THRESHOLDS, distances
 from splicevar.evaluation.labelled import read_sets
 from splicevar.evaluation.metrics import Ranking
 from splicevar.genome.store.registry import ReferenceChoice
-from splicevar.scoring.curves import Cascade
+from splicevar.genome.windows import N, decode
 from splicevar.scoring.events import Event
 from splicevar.scoring.models import Models
 from splicevar.scoring.scorer import Scorer
 from splicevar.variants.pasted import Variant, as_alleles
 
-OPEN = Cascade(motif=-100, motif_rise=-100, core=-100, core_rise=-100, full=-100, partner_motif=-100, partners=12)
-SHIPPED = Cascade()
-STAGES = {
-    "every GT and AG in reach": OPEN,
-    "+ motif test": replace(OPEN, motif=SHIPPED.motif, motif_rise=SHIPPED.motif_rise),
-    "+ ±20 test": replace(SHIPPED, full=OPEN.full, partner_motif=OPEN.partner_motif, partners=OPEN.partners),
-    "+ ±199 test, 4 partners (shipped)": SHIPPED,
+GATES = {
+    "None": {"drop": -np.inf, "site_gate": -np.inf, "far_gate": -np.inf},
+    "Looser": {"site_gate": -7.0, "exon_gate": -2.0},
+    "Shipped": {},
 }
 
 
@@ -34,6 +31,25 @@ def random_snvs(reference, contig, count):
     rng = np.random.default_rng(0)
     variants = inputs.alleles(reference, inputs.anywhere(reference, contig, count, rng), 0, rng)
     return as_alleles([Variant(*variant) for variant in variants], reference.genome.contigs)
+
+
+def inserted_introns(reference, contig, count, length=3000):
+    """Stretches of coding genes far from any site, each put into another such place in the same orientation."""
+    rng, annotation, contigs = np.random.default_rng(0), reference.annotation, reference.genome.contigs
+    genes = annotation.genes[annotation.genes.coding & (contigs.at(annotation.genes.start) == contigs.find(contig))]
+    genes = genes[rng.choice(len(genes), 20 * count, p=(genes.end - genes.start) / (genes.end - genes.start).sum())]
+    places = rng.integers(genes.start, genes.end)
+    windows = reference.genome.windows(places, genes.strand, length // 2)
+    rows = np.flatnonzero((annotation.distance_to_site(places, places) > length) & (windows != N).all(1))
+    target, source = rows[:count], rows[count : 2 * count]
+    pieces = reference.genome.windows(places[source], genes.strand[source] * genes.strand[target], length // 2)
+    bases = decode(reference.genome.windows(places[target], np.ones(count), 1)[:, 0])
+    positions = places[target] - contigs.start[contigs.find(contig)]
+    variants = [
+        Variant(contig, *fields, fields[1] + decode(piece))
+        for *fields, piece in zip(positions, bases, pieces, strict=True)
+    ]
+    return as_alleles(variants, contigs)
 
 
 def main():
@@ -59,16 +75,20 @@ def main():
                 f"±{window} | {name} | {len(scored):,} |", " | ".join(f"{np.mean(scored >= t):.3%}" for t in THRESHOLDS)
             )
 
-    print("\nstage | candidates per SNV | positives at 0.2 |", " | ".join(f"{each.name} AP" for each in sets))
     models = Models.load()
-    for name, cascade in STAGES.items():
-        scorer = Scorer(reference, replace(models, score=replace(models.score, cascade=cascade)))
-        some = scorer.assess(snvs[::100])
-        candidates = (some.events.event == Event.idle).sum() / some.in_gene.sum()
+    scores = Scorer(reference, models).assess(inserted_introns(reference, options.contig, 1000)).score
+    print("±199 | 3 kb of intron inserted | 1,000 |", " | ".join(f"{np.mean(scores >= t):.1%}" for t in THRESHOLDS))
+
+    print("\ngate | genic SNVs with a candidate | positives at 0.2 |", " | ".join(f"{each.name} AP" for each in sets))
+    for name, changes in GATES.items():
+        score = replace(models.score, cascade=replace(models.score.cascade, **changes))
+        scorer = Scorer(reference, replace(models, score=score))
+        some = scorer.assess(snvs[::50])
+        share = len(np.unique(some.events.allele[some.events.event == Event.idle])) / some.in_gene.sum()
         scores = [np.nan_to_num(scorer.assess(each.alleles).score) for each in sets]
         found = sum((score[each.labels == 1] >= 0.2).sum() for each, score in zip(sets, scores, strict=True))
         areas = (f"{Ranking(each.labels, score).areas()[0]:.3f}" for each, score in zip(sets, scores, strict=True))
-        print(f"{name} | {candidates:.3f} | {found} |", " | ".join(areas))
+        print(f"{name} | {share:.1%} | {found} |", " | ".join(areas))
 
 
 if __name__ == "__main__":

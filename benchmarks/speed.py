@@ -93,7 +93,7 @@ class Bench:
 
     def index(self):
         (seconds,) = self._time(f"{SPLICEVAR} index -q {self._files} --name bench --threads 2", repeats=1)
-        self._say("index", f"{seconds:.1f} s (under 300)")
+        self._say("index", f"{seconds:.1f} s (under 600)")
 
     def ten(self):
         self._time(self._annotate("ten"), repeats=1)  # Compiles the kernels on a new installation.

@@ -38,8 +38,8 @@ class WeightsFolder:
         return self.path / name if self.has(name) else self.stand_in(name)
 
     def stand_in(self, name: str) -> Path:
-        """The shipped file for a name. The context model is human and is never lent, nor is a score that needs it."""
-        plain = shipped_folder() / name.replace(".json", "-no-context.json")
+        """The shipped file for a name. The context model is human and is never lent, nor is a file that needs it."""
+        plain = shipped_folder() / name.replace(".", "-no-context.")
         return plain if plain.is_file() and not self.has(CONTEXT_FILE) else shipped_folder() / name
 
     def adopt(self, name: str) -> None:

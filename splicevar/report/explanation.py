@@ -7,7 +7,7 @@ import numpy as np
 from splicevar.annotate.columns import Effect, Result
 from splicevar.annotate.entries import Entries
 from splicevar.annotate.results import results_of
-from splicevar.core.arrays import Array, Columns, expand, sigmoid
+from splicevar.core.arrays import Array, expand, sigmoid
 from splicevar.core.errors import SplicevarError
 from splicevar.exons.model import CLASSES
 from splicevar.genome.annotation import IN_USE
@@ -33,7 +33,7 @@ _WHY = {
 
 
 @dataclass(frozen=True)
-class Profile(Columns):
+class Profile:
     """The sites that the score weighed, and the gene's others.
 
     Here and in `Explanation`, places are 0-based boundaries on the contig.
@@ -118,7 +118,7 @@ def explain(scorer: Scorer, variant: Variant, assessment: Assessment | None = No
         _exons(scorer, gene, origin),
         changed_rna and (changed_rna[0] - origin, changed_rna[1] - origin),
         (listed.junction - origin).tolist(),
-        *_profiles(scorer, counted[counted.gene == gene], worst, gene, (low, high), origin),
+        *_profiles(scorer, counted[counted.gene == gene], gene, (low, high), origin),
         (_letters(scorer, focus, strand, LETTERS_SHOWN), _edited_letters(scorer, assessment, worst, strand)),
         centre - NEARBY,
         _letters(scorer, origin + centre + 1, 1, NEARBY + 1)[:-1],
@@ -165,9 +165,7 @@ def _exons(scorer: Scorer, gene: int, origin: int) -> list[tuple[int, int, bool]
     )
 
 
-def _profiles(
-    scorer: Scorer, events: Events, worst: Events, gene: int, view: tuple[int, int], origin: int
-) -> tuple[Profile, Profile]:
+def _profiles(scorer: Scorer, events: Events, gene: int, view: tuple[int, int], origin: int) -> tuple[Profile, Profile]:
     """Before and after. Annotated sites that the allele does not reach are the same in both."""
     sites = scorer.reference.annotation.sites
     rows = expand(*scorer.reference.annotation.sites_between(*np.array(view)[:, None]))[1]
@@ -178,10 +176,7 @@ def _profiles(
         Profile(places - origin, kinds, sigmoid(np.append(scorer.unedited.strengths(rows), log_odds)))
         for log_odds in (events.ref, events.alt)
     )
-    pair = worst[worst.event == Event.pseudoexon]
-    strand = scorer.reference.annotation.genes.strand[pair.gene]
-    far_end = pair.junction + exon_side(pair.kind, strand) * pair.length_change.astype(int)
-    return ref, Profile.concatenate([alt, Profile(far_end - origin, 1 - pair.kind, sigmoid(pair.features["partner"]))])
+    return ref, alt
 
 
 def _edited_letters(scorer: Scorer, assessment: Assessment, worst: Events, strand: int) -> str:

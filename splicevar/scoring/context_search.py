@@ -17,6 +17,8 @@ from splicevar.variants.haplotypes import Sequences
 
 LONGEST_EXON = 500
 """Of a pseudoexon."""
+USUAL_EXON, LENGTH_COST = 150, 0.015
+"""When a partner is chosen, each base past that length costs these log-odds."""
 LENIENCE = 2.5
 """Added to the log-odds when new sites are ranked, since few real pseudoexons reach a probability of a half."""
 FAINTEST = 1e-6
@@ -105,7 +107,8 @@ class ContextSearch:
         gains, longest = gains[rows], longest[rows]
         ends = gains.x + gains.exon_side * SHORTEST_EXON, gains.x + gains.exon_side * longest
         row, change = self.view.between(gains.allele, gains.strand, 1 - gains.kind, *ends)
-        merit = self.view.changes.alt[change, ANY] - 1e-9 * abs(self.view.changes.x[change] - gains.x[row])
+        length = abs(self.view.changes.x[change] - gains.x[row])
+        merit = self.view.changes.alt[change, ANY] - LENGTH_COST * (length - USUAL_EXON).clip(0) - 1e-9 * length
         best = best_rows(row, merit, len(gains))
         return rows[best >= 0], self.view.changes[change[best[best >= 0]]]
 

@@ -62,7 +62,7 @@ def test_a_gene_name_stays_text_and_a_symbolic_deletion_is_drawn(run, tmp_path):
 
 
 def test_a_new_site_inside_an_insertion_is_shown_at_its_gt(scorer):
-    shown = explain(scorer, Variant("20", 398_610, chr20()[398_609], chr20()[398_609] + "TTCCAGGTAAGTATCC"))
+    shown = explain(scorer, Variant("20", 398_680, chr20()[398_679], chr20()[398_679] + "TTCCAGGTAAGTATCC"))
     assert shown.worst.consequence.startswith("splice_donor_gain") and shown.sequences[1][13:22] == "CAGGTAAGT"
 
 
@@ -73,7 +73,7 @@ def test_only_sites_that_the_score_weighed_change_in_the_picture(scorer):
             explain(scorer, variant),
             scorer.assess(as_alleles([variant], scorer.reference.genome.contigs)).events,
         )
-        changed = shown.ref.place[shown.ref.probability != shown.alt.probability[: len(shown.ref)]]
+        changed = shown.ref.place[shown.ref.probability != shown.alt.probability]
         assert set(changed + scorer.reference.genome.contigs.start[0]) == set(events.junction[events.ref != events.alt])
 
 

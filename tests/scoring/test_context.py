@@ -96,7 +96,7 @@ def test_both_engines_match_keras_on_the_whole_edited_sequence(tmp_path, locus, 
 
 @pytest.fixture(scope="module")
 def snvs(scorer):
-    return every_snv(scorer.reference.genome, 0, 393_000, 396_000)
+    return every_snv(scorer.reference.genome, 0, 391_000, 397_500)
 
 
 def test_the_gate_passes_few_alleles_and_keeps_the_high_scores(scorer, snvs):
@@ -131,12 +131,14 @@ def test_a_folder_without_a_context_model_is_never_lent_one(run, tmp_path):
     own = shutil.copytree(FROZEN_WITHOUT_CONTEXT, tmp_path / "own")
     expected = records_of(run("annotate", EXAMPLE, "--weights", own).out)
     (own / "score-199.json").unlink()
-    assert Models.load(own).context is None
+    (own / "exons.safetensors").unlink()
+    assert Models.load(own).context is None and not Models.load(own).exons.weights.of("context")
     assert records_of(run("annotate", EXAMPLE, "--weights", own).out) == expected
     shutil.copy(shipped_folder() / "score-199.json", own)
     assert CONTEXT_FILE in run("annotate", EXAMPLE, "--weights", own, status=1).err
     shutil.copy(FROZEN_WITHOUT_CONTEXT / "score-199.json", own)
     shutil.copy(shipped_folder() / CONTEXT_FILE, own)
+    shutil.copy(FROZEN_WITHOUT_CONTEXT / "exons.safetensors", own)
     done = run("annotate", EXAMPLE, "--weights", own)
     assert records_of(done.out) == expected and "train score" in done.err
 
@@ -159,7 +161,7 @@ class TestWhatItFinds:
 
     def test_a_cryptic_donor_that_has_its_gt_already(self, score, locus):
         at, exons = locus.donor, [*locus.exons[:2], (locus.acceptor, locus.donor + 40), locus.exons[3]]
-        found, entry = self.restored(score, locus, {at - 3: "CAGGTGACC"}, at + 4, at + 5, "G", exons)
+        found, entry = self.restored(score, locus, {at - 3: "CTTGTAACT"}, at + 4, at + 5, "G", exons)
         assert found > 0.2 and (entry["Consequence"], entry["LengthChange"], entry["Offset"]) == (
             "splice_donor_gain",
             "-40",

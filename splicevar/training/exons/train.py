@@ -88,11 +88,9 @@ def cross_validate_exons(
 
 
 def _site_weights(folder: Path, recipe: ExonRecipe) -> dict[str, Weights]:
-    """The ±20 and context models of the folder being built. Only one without site models gets the shipped ones."""
+    """The ±20 models of the folder being built, or else the shipped ones, and its context model if it has one."""
     own = WeightsFolder(folder)
-    names = {"sites": sites_file(20)}
-    if own.has(CONTEXT_FILE) or not any(folder.glob("sites-*.safetensors")):
-        names["context"] = CONTEXT_FILE
+    names = {"sites": sites_file(20)} | ({"context": CONTEXT_FILE} if own.has(CONTEXT_FILE) else {})
     return {key: Weights.load(own.find(name)) for key, name in names.items() if recipe.strengths}
 
 
