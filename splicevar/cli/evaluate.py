@@ -6,6 +6,7 @@ import click
 
 from splicevar.cli import options
 from splicevar.cli.display import show_metrics
+from splicevar.core.errors import VcfError
 from splicevar.core.files import writing
 
 if TYPE_CHECKING:
@@ -107,5 +108,7 @@ def _variants(
     for name, figures in report.items():
         show_figures(name, figures)
     if plot:
+        if not rankings:
+            raise VcfError("a plot needs a set with both positives and negatives")
         save(precision_recall_figure(rankings, format_of(plot)), plot)
     return report

@@ -73,7 +73,8 @@ def evaluate_sets(
         pool.append(found[found.labels == 1])
         report[each.name] = _figures(reference, each, scores, rows, resamples, seed)
         report[each.name]["bands"] = evidence.likelihood_ratios(found.labels, found.scores, found.distance)
-        rankings[each.name] = {tool: ranking(each.labels[rows], values[rows]) for tool, values in scores.items()}
+        if len(set(found.labels)) == 2:
+            rankings[each.name] = {tool: ranking(found.labels, values[rows]) for tool, values in scores.items()}
     return report, rankings
 
 
@@ -148,14 +149,17 @@ def _measure(labels: Array, scores: Array, resamples: int, seed: int) -> dict[st
 
 
 def _at_threshold(labels: Array, called: Array) -> dict[str, float | None]:
-    def ratio(above: float, below: float) -> float | None:
-        return float(above / below) if below else None
+    """None where a class is missing, or a ratio has no value."""
 
-    sensitivity = (called & labels).sum() / max(labels.sum(), 1)
-    specificity = (~called & ~labels).sum() / max((~labels).sum(), 1)
+    def ratio(above: float | None, below: float | None) -> float | None:
+        return float(above / below) if above is not None and below else None
+
+    found, missed, alarms, passed = (
+        ratio((rows & calls).sum(), rows.sum()) for rows in (labels, ~labels) for calls in (called, ~called)
+    )
     return {
-        "sensitivity": float(sensitivity),
-        "specificity": float(specificity),
-        "lr_positive": ratio(sensitivity, 1 - specificity),
-        "lr_negative": ratio(1 - sensitivity, specificity),
+        "sensitivity": found,
+        "specificity": passed,
+        "lr_positive": ratio(found, alarms),
+        "lr_negative": ratio(missed, passed),
     }

@@ -42,6 +42,14 @@ class Chains:
         first = transcripts.first_edge
         return _search(self.edges, *integers(first, first + 2 * transcripts.exon_count, junctions - transcripts.start))
 
+    def has_intron(self, transcripts: Transcripts, starts: Array, ends: Array) -> Array:
+        number = self.edges_before(transcripts, starts).clip(0, 2 * transcripts.exon_count - 2)
+        return (
+            (number % 2 == 1)
+            & (self.edge(transcripts, number) == starts)
+            & (self.edge(transcripts, number + 1) == ends)
+        )
+
 
 @kernel
 def _search(edges: Array, first: Array, last: Array, places: Array) -> Array:

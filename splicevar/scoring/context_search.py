@@ -8,7 +8,7 @@ from splicevar.core.arrays import Array, best_rows, expand, group_numbers, sigmo
 from splicevar.genome.annotation import Annotation
 from splicevar.models.context import ANY, MAJOR
 from splicevar.models.engine import LIMIT
-from splicevar.scoring.events import feature_table, with_features
+from splicevar.scoring.events import DELETED, feature_table, with_features
 from splicevar.scoring.gains import SHORTEST_EXON, Candidates, Gains, Partners, describe, partner_strengths, strengths
 from splicevar.scoring.losses import SiteEffects, effect_rows
 from splicevar.scoring.models import Models
@@ -120,6 +120,9 @@ class ContextSearch:
         seen = self.view.covers(effects.allele, sites.strand) & ~effects.needless
         seen &= abs(effects.offset) <= self.models.score.cascade.reach
         alt = np.where(seen[:, None], alt, ref)
+        # The inside of a deletion is not in view, unless another allele lies there. Its sites are simply lost.
+        deleted = (effects.x == DELETED) & ~effects.needless
+        ref[deleted], alt[deleted] = LIMIT, -LIMIT
         return feature_table(
             context_drop=(ref - alt)[:, MAJOR],
             major_fall=log_change(alt[:, MAJOR], ref[:, MAJOR]),

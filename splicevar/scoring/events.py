@@ -81,7 +81,7 @@ class Events(Columns):
     touched: Array
     """The allele changes the site's dinucleotide in some spelling, or removes its exon."""
     same_rna: Array
-    """The allele only deletes introns of the gene, exactly."""
+    """The allele only deletes introns of the transcript, exactly."""
     exon_class: Array
     """Of the reference's exon at a lost site: an index into `CLASSES`, or -1. `classes` has the probabilities."""
     classes: Array

@@ -33,7 +33,7 @@ class SiteEffects(Columns):
     offset: Array
     touched: Array
     broken: Array
-    """The RNA cannot be spliced as before: the site or its exon is gone, or the exon's end has moved."""
+    """The RNA cannot be spliced as before: the site or its exon is gone, its intron is too short, or it has moved."""
     needless: Array
     """Its intron is gone."""
     length_change: Array
@@ -83,7 +83,7 @@ def site_effects(sequences: Sequences, reference: Reference, models: Models, une
         (core_ref - at_best(tried.core_alt, -LIMIT)) * ~needless,
         at_best(tried.places.offsets(sites.kind[row], sites.strand[row]), intron_side(sites.kind)),
         contact.touched,
-        (~intact | (moved != 0)) & ~needless,
+        (~intact | (moved != 0) | contact.intron_too_short) & ~needless,
         needless,
         np.select([needless, moved != 0], [0, moved], -contact.exon_lost),
         in_gap,
@@ -180,10 +180,13 @@ def loss_events(effects: SiteEffects, others: Array, annotation: Annotation, une
 
 
 def only_deletes_introns(events: Events, effects: SiteEffects, haplotypes: Haplotypes, annotation: Annotation) -> Array:
-    """For each event, whether every edit of its allele removes one intron of its gene."""
+    """For each event, whether every edit of its allele removes one intron of the event's own transcript."""
     gone = effects[effects.needless]
     sites = annotation.sites[gone.site]
-    starts = distinct_rows(gone.allele, sites.gene, np.minimum(sites.junction, sites.intron_end))
-    pairs, introns = np.unique(gone.allele[starts] << 32 | sites.gene[starts], return_counts=True)
+    start = np.minimum(sites.junction, sites.intron_end)
+    introns = distinct_rows(gone.allele, start, sites.intron_length)
+    row, intron = expand(*np.searchsorted(gone.allele[introns], [events.allele, events.allele + 1]))
+    intron, transcripts = introns[intron], annotation.transcripts[events.transcript[row]]
+    has = annotation.chains.has_intron(transcripts, start[intron], start[intron] + sites.intron_length[intron])
     edits = np.bincount(haplotypes.edits.allele, minlength=haplotypes.count)
-    return np.isin(events.allele << 32 | events.gene, pairs[introns >= edits[pairs >> 32]])
+    return np.bincount(row[has & (events.transcript[row] >= 0)], minlength=len(events)) >= edits[events.allele]

@@ -49,7 +49,7 @@ def gain_events(search: Search, effects: SiteEffects) -> list[Events]:
     gains = search.gains(effects)
     strong = gains.alt >= search.weakest
     placed = np.flatnonzero(strong | (gains.site >= 0))
-    settings = settings_of(gains[placed], search.annotation)
+    settings = settings_of(gains[placed], search.sequences.haplotypes, search.annotation)
     settings.row[:] = placed[settings.row]
     new = (gains.site < 0) | (np.bincount(settings.row, minlength=len(gains)) > 0)
     settings = settings[strong[settings.row]]

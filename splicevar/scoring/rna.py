@@ -10,16 +10,20 @@ from splicevar.genome.sequence import Genome
 from splicevar.genome.windows import CORE, DONOR, A, C, G, N, T, cores
 from splicevar.variants.normal_form import Edits
 
+SHORTEST_INTRON = 40
+"""No intron is spliced once it is cut to less than this, and to less than half its length."""
+
 
 @dataclass(frozen=True)
 class Contacts(Columns):
     """What any spelling of an edit does to a site."""
 
     touched: Array
-    """It changes the first or last two bases of the intron, or removes the exon."""
+    """It changes the first or last two bases of the intron, removes the exon, or leaves too little intron."""
     exon_deleted: Array
     intron_deleted: Array
     """Exactly, so that the RNA needs the site no more."""
+    intron_too_short: Array
     exon_lost: Array
     """The bases that the RNA loses if the exon is all that goes; else NaN."""
     unmoved: Array
@@ -38,13 +42,20 @@ def contacts(edits: Edits, sites: Sites, annotation: Annotation) -> Contacts:
     intron_deleted = (
         _covers(edits, sites.junction, sites.intron_end) & (length == sites.intron_length) & (inserted == 0)
     )
+    first, last = np.sort([sites.junction, sites.intron_end], 0)
+    inside = (first - edits.start).clip(0) <= np.minimum(last - edits.end, edits.shift)
+    too_short = (
+        inside
+        & ~intron_deleted
+        & (sites.intron_length + edits.growth < np.minimum(SHORTEST_INTRON, sites.intron_length // 2))
+    )
     exon_lost = np.full(len(sites), np.nan)
     if len(rows := np.flatnonzero(exon_deleted & (inserted == 0))):
         exon_lost[rows] = np.where(
             _spares_neighbours(edits[rows], sites[rows], annotation), sites.exon_length[rows], np.nan
         )
     unmoved = sites.junction - np.where(on_right, edits.end - inserted, edits.start)
-    return Contacts(touched | exon_deleted, exon_deleted, intron_deleted, exon_lost, unmoved)
+    return Contacts(touched | exon_deleted | too_short, exon_deleted, intron_deleted, too_short, exon_lost, unmoved)
 
 
 def _covers(edits: Edits, one: Array, other: Array) -> Array:

@@ -1,12 +1,13 @@
 """Where a new site lies in its gene's transcripts: in which exon or intron, and beside which annotated site."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from splicevar.core.arrays import Array, Columns, best_rows, group_max, group_numbers
 from splicevar.genome.annotation import IN_USE, Annotation
 from splicevar.scoring.gains import Gains
+from splicevar.variants.haplotypes import Haplotypes
 
 
 @dataclass(frozen=True)
@@ -20,7 +21,7 @@ class Settings(Columns):
     transcript: Array
     exonic: Array
     inward: Array
-    """The distance to the nearest end of an exon that way; `outward` is that the other way."""
+    """The distance in the haplotype to the nearest end of an exon that way; `outward` is that the other way."""
     outward: Array
     rival: Array
     """The junction of the site that it would replace: its exon's own, or that of the exon that it would extend."""
@@ -30,7 +31,7 @@ class Settings(Columns):
     """The other end of the rival's exon."""
 
 
-def settings_of(gains: Gains, annotation: Annotation) -> Settings:
+def settings_of(gains: Gains, haplotypes: Haplotypes, annotation: Annotation) -> Settings:
     """A setting matters if a canonical transcript has it, or a share of `IN_USE` of them, or more than have any other.
 
     Each is judged alone, so further transcripts add settings and leave those of the canonical ones as they are. A
@@ -47,8 +48,21 @@ def settings_of(gains: Gains, annotation: Annotation) -> Settings:
     total, most = np.bincount(found.row, weight, len(gains)), group_max(found.row, weight, len(gains))
     common = (weight >= IN_USE * total[found.row]) | (weight == most[found.row])
     main = known & (annotation.sites.usage[gains.site] == 1)
-    uses_it = found.exonic & (found.outward == 0) & found.has_rival
-    return found[((transcripts.rank[best] > 0) | common & ~main[found.row]) & ~uses_it]
+    uses_it = found.exonic & (found.outward == 0) & found.has_rival & known[found.row]
+    found = found[((transcripts.rank[best] > 0) | common & ~main[found.row]) & ~uses_it]
+    gains, junction = gains[found.row], junction[found.row]
+    inward, outward = (
+        _in_haplotype(haplotypes, gains, junction, way * gains.exon_side, distance)
+        for way, distance in ((1, found.inward), (-1, found.outward))
+    )
+    return replace(found, inward=inward, outward=outward)
+
+
+def _in_haplotype(haplotypes: Haplotypes, gains: Gains, junction: Array, side: Array, distance: Array) -> Array:
+    """A distance to one side, with the bases that edits add or remove on the way; as it was if its end is deleted."""
+    ends = haplotypes.after_edits(gains.allele, junction + side * distance)
+    found = group_max(ends.row, (ends.x - gains.x[ends.row]) * side[ends.row], len(gains))
+    return np.where(found >= 0, found, distance).astype(np.int64)
 
 
 def _in_each_transcript(gains: Gains, junction: Array, annotation: Annotation) -> Settings:

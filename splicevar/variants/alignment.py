@@ -27,6 +27,11 @@ def changes(ref: Array, alt: Array) -> list[Change]:
     return [(len(ref) - b, len(ref) - a, len(alt) - d, len(alt) - c) for a, b, c, d in reversed(found)]
 
 
+def words(codes: Array, size: int) -> Array:
+    """A number for each run of `size` bases."""
+    return np.correlate(codes.astype(np.int64), 5 ** np.arange(size))
+
+
 def _between_anchors(ref: Array, alt: Array, change: Change) -> Iterator[Change]:
     """What lies between long anchors is searched again, for shorter ones."""
     ref_start, ref_end, alt_start, alt_end = change
@@ -51,7 +56,7 @@ def _anchors(ref: Array, alt: Array) -> Iterator[tuple[int, int, int]]:
         return
     from rapidfuzz.distance import LCSseq
 
-    ref_words, alt_words = (np.correlate(codes.astype(np.int64), 5 ** np.arange(size)) for codes in (ref, alt))
+    ref_words, alt_words = words(ref, size), words(alt, size)
     in_ref, in_alt = np.flatnonzero(np.isin(ref_words, alt_words)), np.flatnonzero(np.isin(alt_words, ref_words))
     if len(in_ref) * len(in_alt) > MOST_CELLS:
         return

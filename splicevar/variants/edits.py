@@ -4,14 +4,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from splicevar.core.arrays import Array, expand, kernel
+from splicevar.core.arrays import Array, kernel
 from splicevar.core.texts import Texts, beside
-from splicevar.genome.annotation import Annotation
 from splicevar.genome.contigs import Contigs
 from splicevar.genome.reference import Reference
 from splicevar.genome.sequence import Excerpt
 from splicevar.genome.windows import N, count_n, encode
 from splicevar.variants.alleles import Alleles, RefChecks, Skip
+from splicevar.variants.duplications import duplicates_exon
 from splicevar.variants.normal_form import FIRST_LOOK, LONGEST_REPEAT, Edits, Replacements, normal_form
 
 LONGEST_INSERTION = 50_000
@@ -44,7 +44,7 @@ def to_edits(alleles: Alleles, reference: Reference, half: int) -> tuple[Edits, 
 
     edits = normal_form(whole[problem == Skip.none], near, genome)
     edits = edits[_any_of_allele(edits, annotation.near_gene(edits.start, edits.end + edits.shift, half), len(skip))]
-    skip[edits.allele[_duplicates_exon(edits, annotation)]] = Skip.duplication
+    skip[edits.allele[duplicates_exon(edits, reference)]] = Skip.duplication
     skip[edits.allele[count_n(*edits.inserted.parts) > 0]] = Skip.ambiguous
     skip[edits.allele[edits.shift > LONGEST_REPEAT]] = Skip.too_long
     return edits[skip[edits.allele] == Skip.none], skip, checks
@@ -86,16 +86,6 @@ def _on_gap(trimmed: Replacements, near: Excerpt) -> Array:
 
 def _any_of_allele(edits: Edits, flags: Array, count: int) -> Array:
     return (np.bincount(edits.allele[flags], minlength=count) > 0)[edits.allele]
-
-
-def _duplicates_exon(edits: Edits, annotation: Annotation) -> Array:
-    """Each copy of such an exon has intact sites, so it would look harmless, though the RNA may get both."""
-    rows = np.flatnonzero((edits.inserted.lengths > 0) & (edits.shift > 0))
-    exons, start, inserted = annotation.exons, edits.start[rows], edits.inserted.lengths[rows]
-    repeat_end = start + edits.shift[rows]
-    edit, exon = expand(np.searchsorted(exons.start, start + 2), np.searchsorted(exons.start, repeat_end))
-    whole = (exons.end[exon] + 2 <= repeat_end[edit]) & (exons.end[exon] - exons.start[exon] < inserted[edit])
-    return np.bincount(rows[edit[whole]], minlength=len(edits)) > 0
 
 
 @kernel

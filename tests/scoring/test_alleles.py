@@ -240,6 +240,13 @@ def test_a_duplicated_exon_is_not_called_harmless(score, locus):
     assert score(locus.record(8_400, 8_400, locus.forward[8_000:8_400])) == [{"SKIP": "duplication", "sites": []}]
 
 
+@pytest.mark.parametrize("at", [8_000, 8_400])
+def test_a_duplicated_exon_need_not_be_exact(score, locus, at):
+    copy = locus.forward[8_000:8_150] + "ACGT".replace(locus.forward[8_150], "")[0] + locus.forward[8_151:8_400]
+    whole, part = score(locus.record(at, at, copy), locus.record(at, at, copy[:250]))
+    assert whole == {"SKIP": "duplication", "sites": []} and "SCORE" in part
+
+
 def test_two_indels_written_as_one_allele_leave_the_site_between_them(score, locus):
     start, end = locus.donor - 8, locus.donor + 13
     (fields,) = score(locus.record(start, end, locus.forward[start + 1 : end - 1]))

@@ -199,3 +199,15 @@ def test_the_exon_class_is_the_likeliest_of_those_printed(run):
     for entry in entries:
         shares = {name.lower(): float(entry[f"P{name}"]) for name in ("Constitutive", "Cassette", "Alt3", "Alt5")}
         assert shares[entry["ExonClass"]] == max(shares.values())
+
+
+def test_a_long_deletion_scores_the_same_whatever_lies_inside_it(scorer):
+    def deletion(flank):
+        return Variant("20", 398_375 - flank, chr20()[398_374 - flank : 398_574 + flank], chr20()[398_374 - flank])
+
+    inside, contigs = (
+        [Variant("20", at, chr20()[at - 1], "C") for at in (398_375, 398_575)],
+        scorer.reference.genome.contigs,
+    )
+    alone = scorer.assess(as_alleles([deletion(50)], contigs)).score[0]
+    assert scorer.assess(as_alleles([deletion(50), *inside], contigs)).score[0] == alone > 0.9

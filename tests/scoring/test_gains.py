@@ -71,3 +71,15 @@ def test_a_duplicated_donor_competes_with_its_original(score, locus):
         locus.record(locus.donor + 20, locus.donor + 20, locus.forward[locus.donor - 20 : locus.donor + 20])
     )
     assert fields["sites"][0]["LengthChange"] == "40" and float(fields["SCORE"]) > 0.2
+
+
+def test_an_inserted_exon_has_the_inserted_intron_around_it(score, locus):
+    """It goes in 30 nt from a donor, but brings 150 nt of intron on each side."""
+    at = locus.exons[0][1] + 30
+    (fields,) = score(locus.record(at, at, "T" * 50 + locus.forward[locus.acceptor - 100 : locus.donor + 150]))
+    assert any("pseudoexon" in entry["Consequence"] and entry["LengthChange"] == "199" for entry in fields["sites"])
+
+
+def test_a_new_site_in_bases_that_replace_an_exons_last_is_not_taken_for_the_old_one(score, locus):
+    (fields,) = score(locus.record(locus.donor - 1, locus.donor, "CCAGGTAAGTATCTC"))
+    assert [entry["LengthChange"] for entry in fields["sites"] if entry["Consequence"] == "splice_donor_gain"] == ["3"]

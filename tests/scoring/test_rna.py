@@ -106,3 +106,17 @@ def test_a_minor_isoforms_site_scores_under_half_unless_a_canonical_transcript_h
     record = locus.snv(locus.donor if kind == "donor" else locus.acceptor - 2)
     (minor,), (canonical,) = score(record, gtf=locus.gtf() + others), score(record, gtf=locus.gtf(extra=MANE) + others)
     assert minor["sites"][0]["Usage"] == "0.16" and 0.2 < float(minor["SCORE"]) < 0.5 < float(canonical["SCORE"])
+
+
+def test_an_intron_cut_too_short_is_not_spliced(score, locus):
+    (fields,) = score(locus.record(locus.donor + 8, locus.exons[3][0] - 22))
+    assert float(fields["SCORE"]) >= 0.6
+
+
+@pytest.mark.parametrize("short_by", [4, 60])
+def test_deleting_another_isoforms_intron_is_no_excuse_in_the_canonical_one(score, locus, short_by):
+    """The other isoform's intron lies inside the canonical one, whose tract and branch point go with it."""
+    start, end = locus.exons[1][1] + short_by, locus.acceptor - 3
+    other = locus.gtf([locus.exons[0], (locus.exons[1][0], start), (end, locus.donor), locus.exons[3]], transcript="T2")
+    (alone,), (both,) = (score(locus.record(start, end), gtf=locus.gtf(extra=MANE) + more) for more in ("", other))
+    assert both["SCORE"] == alone["SCORE"] and float(both["SCORE"]) > 0.5
