@@ -2,7 +2,8 @@
 
 python -m benchmarks.junctions [--reference NAME] [--contig 20] [--transcripts canonical]
 
-Exits with 1 if any is judged wrongly.
+Exits with 1 if any is judged wrongly. Without `--transcripts canonical` a few deleted introns rightly score high, for
+what they do to another isoform or to an overlapping gene.
 """
 
 import argparse

@@ -59,7 +59,7 @@ class Partners(Columns):
 
 
 def describe(sequences: Sequences, found: Candidates, effects: SiteEffects, annotation: Annotation) -> Gains:
-    """The candidates and the copies of annotated sites, placed on the axis. The search fills in their log-odds."""
+    """The candidates and then the copies of annotated sites, placed on the axis. The search adds their log-odds."""
     copied = effects[effects.copy > 0]
     sites, is_copy = annotation.sites[copied.site], np.arange(len(found) + len(copied)) >= len(found)
     copies = Candidates(copied.allele, sites.gene, sites.strand, sites.kind, copied.x - sites.exon_side * copied.copy)

@@ -45,12 +45,10 @@ class MotifSearch:
         cascade = self.models.score.cascade
         found = _by_motif(self.sequences, self.annotation, self.models.core.motifs, cascade)
         ref, alt = before_and_after(self.sequences, found, self.models.core)
-        found = found[(alt >= cascade.core) & (alt - ref >= cascade.core_rise)]
-        gains = describe(self.sequences, found, effects, self.annotation)
+        kept = (alt >= cascade.core) & (alt - ref >= cascade.core_rise)
+        gains = describe(self.sequences, found[kept], effects, self.annotation)
+        core_alt = np.append(alt[kept], strengths(self.sequences, gains[gains.is_copy], self.models.core)[1])
         ref, alt = strengths(self.sequences, gains, self.models.sites)
-        core_alt = self.models.core.log_odds(
-            gains.kind, self.sequences.windows(gains.allele, gains.x, gains.strand, self.models.core.half)
-        )
         return replace(
             gains, ref=ref, alt=alt, features=with_features(gains.features, alt=alt, rise=alt - ref, core_alt=core_alt)
         )
