@@ -81,5 +81,7 @@ def test_rna_seq_sites_become_weak_labels_and_bad_tables_are_refused(split_refer
     assert tape.targets[tape.targets[:, 0] < 1].tolist() == [pytest.approx([0.6, 0])] * 2
     with pytest.raises(ModelError, match="1-based"):
         read([(name, pos - 1, *rest) for name, pos, *rest in rows])
+    with pytest.raises(ModelError, match="no rows"):
+        read([])
     with pytest.raises(ModelError, match="donor or acceptor"):
         read([("a", 5, "+", "5ss")])

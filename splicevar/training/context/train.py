@@ -62,6 +62,7 @@ def train_context(
     genes = reference.annotation.genes
     measurable = (~trained[reference.genome.contigs.at(genes.start)] & (genes.coding | ~genes.coding.any())).any()
     metrics = measure_context(engine, Tape(reference, ~trained, None, 0)) if measurable else {}
+    metrics |= {"rna_sites_used": int((tape.targets[:, ANY] < 1).sum())} if rna_sites else {}
     return run.finish(Weights(weights.arrays | gate, weights.record), command, metrics)
 
 

@@ -26,6 +26,8 @@ def read_weak_labels(path: Path, reference: Reference) -> Labels:
         table = table.select(_COLUMNS).with_columns(pl.col("pos").cast(pl.Int64), pl.col("kind").str.to_lowercase())
     except pl.exceptions.PolarsError as error:
         raise ModelError(f"{path} is not a table of splice sites: {str(error).splitlines()[0]}") from error
+    if table.is_empty():
+        raise ModelError(f"{path} has no rows below its header; lines must end in LF or CRLF")
     whole = pl.all_horizontal(pl.all().is_not_null(), pl.col("strand").is_in(["+", "-"]), pl.col("kind").is_in(KINDS))
     if len(bad := table.filter(~whole.fill_null(False))):
         raise ModelError(f"{path} has a row that is not a position, + or -, and donor or acceptor: {bad.row(0)}")
