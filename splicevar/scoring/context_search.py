@@ -48,7 +48,7 @@ class ContextSearch:
         gains = describe(self.sequences, self._candidates(), effects, self.annotation)
         ref, alt = self.view.change_at(gains.allele, gains.strand, gains.kind, gains.x)
         ref[gains.is_copy] = -LIMIT
-        before, ref = ref[:, ANY], self._baseline(ref, gains.allele, gains.x)
+        before, ref = ref[:, ANY], self._baseline(ref, gains)
         features = with_features(
             gains.features,
             context_rise=alt[:, ANY] - ref[:, ANY],
@@ -57,11 +57,11 @@ class ContextSearch:
         )
         return replace(gains, ref=before, alt=alt[:, ANY], features=features)
 
-    def _baseline(self, ref: Array, allele: Array, x: Array) -> Array:
+    def _baseline(self, ref: Array, sites: Gains | Changes) -> Array:
         """What a rise is measured from. Any long stretch holds dormant sites, and to insert one creates none."""
         haplotypes = self.sequences.haplotypes
-        places = haplotypes.seen_from(allele, x, np.ones(len(x)))
-        is_long = np.isin(allele, haplotypes.edits.allele[haplotypes.edits.inserted.lengths >= LONG_INSERTION])
+        places = haplotypes.seen_from(sites.allele, sites.x, sites.strand)
+        is_long = np.isin(sites.allele, haplotypes.edits.allele[haplotypes.edits.inserted.lengths >= LONG_INSERTION])
         return np.where((is_long & (np.minimum(places.left, places.right) < 0))[:, None], ref.clip(DORMANT), ref)
 
     def _candidates(self) -> Candidates:
@@ -90,7 +90,7 @@ class ContextSearch:
 
     def partners(self, gains: Gains, room: Array) -> Partners:
         row, found = self._strongest_partners(gains, np.minimum(room, LONGEST_EXON))
-        ref, alt = self._baseline(found.ref, found.allele, found.x)[:, ANY], found.alt[:, ANY]
+        ref, alt = self._baseline(found.ref, found)[:, ANY], found.alt[:, ANY]
         gains, rise, gain = gains[row], alt - ref, log_change(ref, alt)
         shown, length = _leading_ends(gains, found, rise), abs(found.x - gains.x)
 

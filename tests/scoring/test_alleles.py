@@ -85,6 +85,10 @@ def test_mirroring_the_genome_changes_nothing(run, tmp_path, window, weights):
         for at, size in zip(places[:200], range(15, 215), strict=True)
     ]
 
+    edits += [
+        (at, at + 300, "CAGGTAAGT" + "".join(rng.choices("ACGT", k=100)) + "TTTTTTTTTTCAG") for at in places[:100]
+    ]
+
     def genes(locus):
         """With a fragment that ends at a donor, one that starts at an acceptor, and two other isoforms."""
         first, second, third, last = locus.exons
