@@ -54,12 +54,24 @@ class Columns:
     def __getitem__(self, rows: Array | slice) -> Self:
         # NumPy would search a mask again for every column.
         rows = np.flatnonzero(rows) if isinstance(rows, np.ndarray) and rows.dtype == bool else rows
-        return replace(self, **{name: column[rows] for name, column in self._columns().items()})  # type: ignore[type-var]
+        return replace(self, **{name: _rows(column, rows) for name, column in self._columns().items()})  # type: ignore[type-var]
 
     @classmethod
     def concatenate(cls, parts: Sequence[Self]) -> Self:
         columns = {name: [getattr(part, name) for part in parts] for name in parts[0]._columns()}
-        return cls(**{name: getattr(each[0], "concatenate", np.concatenate)(each) for name, each in columns.items()})
+        return cls(**{name: getattr(each[0], "concatenate", _joined)(each) for name, each in columns.items()})
+
+
+def _rows(column: Any, rows: Array | slice) -> Any:
+    """`take` copies each row whole, where indexing goes through a row's fields one by one."""
+    return column.take(rows, 0) if isinstance(column, np.ndarray) and isinstance(rows, np.ndarray) else column[rows]
+
+
+def _joined(arrays: list[Array]) -> Array:
+    """Rows with fields are copied as plain bytes, for the same reason."""
+    if (dtype := arrays[0].dtype).names:
+        return np.concatenate([array.view(f"V{dtype.itemsize}") for array in arrays]).view(dtype)
+    return np.concatenate(arrays)
 
 
 def expand(starts: Array, ends: Array) -> tuple[Array, Array]:

@@ -97,7 +97,7 @@ class ScoreModel:
         scores = np.full(len(events), LOWEST)
         for event in SCORED:
             rows = events.event == event
-            scores[rows] = sigmoid(self._log_odds(event, events.features[rows])).clip(LOWEST)
+            scores[rows] = sigmoid(self._log_odds(event, events.features.compress(rows))).clip(LOWEST)
         usage, broken = events.features["usage"], events.features["broken"] > 0
         minor = np.minimum(scores, np.interp(scores, [MINOR[0], 1], MINOR))
         return np.select([usage < IN_USE, broken, events.same_rna], [minor, scores.clip(BROKEN), minor], scores)

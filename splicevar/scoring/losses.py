@@ -150,7 +150,7 @@ def loss_events(effects: SiteEffects, others: Array, annotation: Annotation, une
     # The end that suffers less is not blamed for the other: an intact acceptor is not lost with its donor.
     partner_alt = np.maximum(partner_alt, partner_ref - drop.clip(0))
     features = with_features(
-        others.copy(),
+        others,
         drop=drop,
         core_drop=effects.core_drop,
         exon_drop=drop + partner_ref - partner_alt,
