@@ -106,7 +106,7 @@ def _probes(haplotypes: Haplotypes, looks: Looks) -> Probes:
     row, edit = expand(*np.searchsorted(haplotypes.edits.allele, [looks.allele, looks.allele + 1]))
     edits, start, looks = haplotypes.edits[edit], haplotypes.edit_x[edit], looks[row]
     inserted, forward = edits.inserted.lengths, looks.strand > 0
-    end, replaced = start + inserted + edits.shift, np.minimum(inserted, edits.end - edits.start)
+    end, replaced = start + inserted + edits.shift, edits.replaced
     leftward, rightward = np.where(forward, [looks.upstream, looks.downstream], [looks.downstream, looks.upstream])
     low, high, follows = start - leftward, end + rightward, np.flatnonzero(np.diff(row) == 0)
     high[follows] = np.minimum(high[follows], (end[follows] + start[follows + 1]) // 2)

@@ -93,7 +93,7 @@ def _by_motif(sequences: Sequences, annotation: Annotation, motifs: Array, casca
     edit, gene = annotation.genes_over(haplotypes.edits.start, haplotypes.edits.end + haplotypes.edits.shift)
     edits, start, strands = haplotypes.edits[edit], haplotypes.edit_x[edit], annotation.genes.strand[gene]
     inserted = edits.inserted.lengths
-    replaced = np.minimum(inserted, edits.end - edits.start)
+    replaced = edits.replaced
     places = (
         sequences.origin[edits.allele] + start,
         reference.locate(edits.start),

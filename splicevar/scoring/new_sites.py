@@ -4,7 +4,7 @@ from typing import Protocol
 
 import numpy as np
 
-from splicevar.core.arrays import Array, best_rows, group_max
+from splicevar.core.arrays import Array, best_rows
 from splicevar.genome.annotation import Annotation
 from splicevar.scoring.events import Event, Events, overlaid
 from splicevar.scoring.gains import Gains, Partners
@@ -72,8 +72,7 @@ def _shifts(search: Search, gains: Gains, settings: Settings, effects: SiteEffec
     effect = effect_rows(effects, gains.allele, rival)
     features = overlaid(gains.features, search.shift_features(gains, rival, effects))
     features["distance"] = np.where(settings.exonic, settings.outward, settings.inward)
-    far = search.sequences.haplotypes.after_edits(gains.allele, settings.far_end)
-    length = group_max(far.row, (far.x - gains.x[far.row]) * gains.exon_side[far.row], len(gains))
+    length = search.sequences.haplotypes.distance_to(gains.allele, gains.x, settings.far_end, gains.exon_side)
     # Where the rival's intron is gone, the exon has merged with the next, and its length says nothing of the RNA.
     length[np.append(effects.needless, False)[effect]] = np.nan
     change = length - abs(settings.rival - settings.far_end)

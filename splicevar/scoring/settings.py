@@ -60,8 +60,7 @@ def settings_of(gains: Gains, haplotypes: Haplotypes, annotation: Annotation) ->
 
 def _in_haplotype(haplotypes: Haplotypes, gains: Gains, junction: Array, side: Array, distance: Array) -> Array:
     """A distance to one side, with the bases that edits add or remove on the way; as it was if its end is deleted."""
-    ends = haplotypes.after_edits(gains.allele, junction + side * distance)
-    found = group_max(ends.row, (ends.x - gains.x[ends.row]) * side[ends.row], len(gains))
+    found = haplotypes.distance_to(gains.allele, gains.x, junction + side * distance, side)
     return np.where(found >= 0, found, distance).astype(np.int64)
 
 

@@ -10,7 +10,7 @@ from functools import cached_property
 
 import numpy as np
 
-from splicevar.core.arrays import Array, Columns, expand
+from splicevar.core.arrays import Array, Columns, expand, group_max
 from splicevar.core.texts import Texts, beside
 from splicevar.genome.contigs import PADDING
 from splicevar.genome.junctions import offsets
@@ -90,7 +90,7 @@ class Haplotypes:
         """The first bases of a replacement stand for the first that it replaces, and the last for the last."""
         edits, x, inserted = self.edits, self.edit_x, self.edits.inserted.lengths
         before = np.arange(len(edits)) + np.cumsum(self._firsts) - 1
-        replaced, count = np.minimum(inserted, edits.end - edits.start), len(edits) + self._firsts.sum()
+        replaced, count = edits.replaced, len(edits) + self._firsts.sum()
         found = Segments(*(np.full(count, fill) for fill in (0, -_ENDLESS, _ENDLESS, -_ENDLESS, _ENDLESS, 0)))
         found.allele[before] = found.allele[before + 1] = edits.allele
         found.until[before], found.high[before] = x + edits.shift, x + edits.shift + replaced
@@ -114,6 +114,11 @@ class Haplotypes:
         row, segment = expand(*self._holding(allele, relative, True))
         return _distinct(self._places(row, self._segments[segment], relative[row] - self._segments.drift[segment]))
 
+    def distance_to(self, allele: Array, x: Array, junctions: Array, sides: Array) -> Array:
+        """From each `x` to the farthest place of a junction of the reference, counted to that side; NaN if deleted."""
+        places = self.after_edits(allele, junctions)
+        return group_max(places.row, (places.x - x[places.row]) * sides[places.row], len(x))
+
     def before_edits(self, allele: Array, x: Array) -> Places:
         """Where junctions of the haplotypes came from. One deep in inserted bases has no row."""
         row, segment = expand(*self._holding(allele, x, False))
@@ -129,7 +134,7 @@ class Haplotypes:
         """With `flank` bases around the outermost placements of the edits."""
         edits, firsts, lasts = self.edits, self._firsts, np.roll(self._firsts, -1)
         stop = np.where(lasts, edits.end + edits.shift + flank, np.roll(edits.start, -1))
-        replaced = np.minimum(edits.inserted.lengths, edits.end - edits.start)
+        replaced = edits.replaced
         reach = edits.shift + replaced + flank
         apart, beyond = edits.end - edits.start > reach, np.maximum(stop, edits.end + reach)
         reference = genome.fetch(

@@ -50,6 +50,11 @@ class Edits(Columns):
     """How far right it could slide and give the same sequence."""
 
     @property
+    def replaced(self) -> Array:
+        """How many of the removed bases have an inserted one in their place."""
+        return np.minimum(self.inserted.lengths, self.end - self.start)
+
+    @property
     def growth(self) -> Array:
         return self.inserted.lengths - (self.end - self.start)
 
