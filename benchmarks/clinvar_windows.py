@@ -9,7 +9,8 @@ from scipy.stats import ttest_ind
 from splicevar.core.arrays import sigmoid
 from splicevar.evaluation.metrics import Ranking
 from splicevar.genome.windows import KINDS, encode
-from splicevar.report.style import BLUE, VERMILION, drawing, render, save
+from splicevar.report.canvas import BLUE, VERMILION
+from splicevar.report.style import drawing, render, save
 from splicevar.scoring.models import Models
 
 LEAST_REFERENCE = 0.8

@@ -86,6 +86,18 @@ class Locus:
             f"c\ttest\texon\t{start + 1}\t{end}\t.\t{self.strand}\t.\t{attributes}\n" for start, end in spans
         )
 
+    def cds(self, start, end, exons=None, stop_rows=True, phase=0):
+        """GTF rows for a CDS that runs to `end`, with its stop codon left out of the CDS rows."""
+        bases = [base for low, high in exons or self.exons for base in range(max(low, start), min(high, end))]
+        rows = ""
+        for feature, own in (("CDS", bases[:-3]), ("stop_codon", bases[-3:] * stop_rows)):
+            for low, high in exons or self.exons:
+                if inside := [base for base in own if low <= base < high]:
+                    first, last = self.span(inside[0], inside[-1] + 1)
+                    frame = (phase - own.index(inside[0])) % 3
+                    rows += f'c\ttest\t{feature}\t{first + 1}\t{last}\t.\t{self.strand}\t{frame}\ttranscript_id "T1";\n'
+        return rows
+
     def write(self, folder, gtf=None, sequence=None):
         """Returns the options that name the files."""
         (folder / "locus.fa").write_text(f">c\n{sequence or self.sequence}\n")
@@ -113,28 +125,33 @@ def without_ours(record):
     kept = [
         field
         for field in columns[7].split(";")
-        if not re.match(r"SPLICEVAR(_(SCORE|DONOR|ACCEPTOR|GAIN|EXON|SKIP))?=", field)
+        if not re.match(r"SPLICEVAR(_(SCORE|DONOR|ACCEPTOR|GAIN|EXON|SKIP|RNA))?=", field)
     ]
     columns[7] = ";".join(kept) if kept else "."
     return "\t".join(columns) + "\r" * record.endswith("\r")
 
 
 def parse(data):
-    """Per record, our fields by their short names, with `sites` for the detail field's entries."""
+    """Per record, our fields by their short names, with `sites` for the detail field. Entries are unpacked."""
     text = data.decode("latin-1") if isinstance(data, bytes) else data
-    names = re.search(r'ID=SPLICEVAR,.*Format: ([^"]*)', text)[1].split("|")
+    formats = dict(re.findall(r'ID=(\w+),.*Format: ([^"]*)', text))
     parsed = []
     for record in records_of(text):
         info = dict(field.partition("=")[::2] for field in record.rstrip("\r").split("\t")[7].split(";"))
         ours = {key.removeprefix("SPLICEVAR_"): value for key, value in info.items() if key.startswith("SPLICEVAR_")}
-        entries = info["SPLICEVAR"].split(",") if "SPLICEVAR" in info else []
-        parsed.append(ours | {"sites": [dict(zip(names, entry.split("|"), strict=True)) for entry in entries]})
+        entries = {
+            key: [dict(zip(formats[key].split("|"), each.split("|"), strict=True)) for each in info[key].split(",")]
+            for key in formats.keys() & info.keys()
+        }
+        unpacked = {key.removeprefix("SPLICEVAR_"): value for key, value in entries.items() if key != "SPLICEVAR"}
+        parsed.append(ours | unpacked | {"sites": entries.get("SPLICEVAR", [])})
     return parsed
 
 
 def but_allele(fields, *others):
     return fields | {
-        "sites": [{k: v for k, v in site.items() if k not in ("Allele", *others)} for site in fields["sites"]]
+        key: [{k: v for k, v in entry.items() if k not in ("Allele", *others)} for entry in fields[key]]
+        for key in fields.keys() & {"sites", "RNA"}
     }
 
 

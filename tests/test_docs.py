@@ -6,8 +6,10 @@ import shutil
 import pytest
 
 from docs.make_cli import text
-from splicevar.annotate.columns import DETAIL_COLUMNS, FIELDS
+from splicevar.annotate.columns import DETAIL_COLUMNS, FIELDS, PER_OUTCOME
 from splicevar.annotate.entries import CONSEQUENCES
+from splicevar.outcomes.protein import Protein
+from splicevar.outcomes.ranking import Kind
 from splicevar.variants.alleles import Skip
 from tests.helpers import EXAMPLE, FASTA, GTF, ROOT, SPLICEVAR, chr20, shell
 
@@ -21,11 +23,13 @@ def test_the_command_reference_is_current():
 
 
 def test_every_field_column_and_term_is_documented():
-    page = (ROOT / "docs/fields.md").read_text("utf-8")
+    page = "".join((ROOT / f"docs/{name}.md").read_text("utf-8") for name in ("fields", "outcomes"))
     terms = [
         *(field.id for field in FIELDS),
         *DETAIL_COLUMNS,
         *CONSEQUENCES,
+        *PER_OUTCOME,
+        *(each.name for each in (*Kind, *Protein)),
         *(reason.name for reason in Skip if reason),
     ]
     assert [term for term in terms if f"`{term}`" not in page] == []

@@ -9,9 +9,14 @@ from typing import Any
 import numpy as np
 
 from splicevar.annotate.entries import CONSEQUENCES, Entries
+from splicevar.annotate.predictions import Predictions
 from splicevar.core.arrays import Array
+from splicevar.core.texts import Texts, beside
 from splicevar.exons.model import CLASSES
+from splicevar.genome.reference import Reference
 from splicevar.genome.windows import ACCEPTOR, DONOR, KINDS
+from splicevar.outcomes.protein import Protein
+from splicevar.outcomes.ranking import Kind
 from splicevar.scoring.assessment import Assessment
 from splicevar.scoring.curves import DIGITS
 from splicevar.variants.alleles import Skip
@@ -34,7 +39,16 @@ class Numbers:
     digits: int = 0
 
 
-def _detail(name: str, source: Callable[[Entries], Words | Numbers]) -> Any:
+Column = Words | Numbers | Texts
+_YES_NO = ("no", "yes")
+
+
+def _detail(name: str, source: Callable[[Entries], Column]) -> Any:
+    return field(metadata={"name": name, "source": source})
+
+
+def _rna(name: str, source: Callable[[Predictions], Column]) -> Any:
+    """One without a name is not in the INFO field."""
     return field(metadata={"name": name, "source": source})
 
 
@@ -42,9 +56,22 @@ def _info(name: str, type_: str, source: Callable[[Assessment], Words | Numbers]
     return field(metadata={"name": Field(name, "A", type_, description), "source": source})
 
 
-def _names(entries: Entries, rows: Array) -> Words:
+def _names(reference: Reference, rows: Array) -> Words:
     distinct, index = np.unique(rows, return_inverse=True)
-    return Words(entries.reference.annotation.names[distinct].tolist(), np.where(rows < 0, -1, index))
+    return Words(reference.annotation.names[distinct].tolist(), index)
+
+
+def gene_names(reference: Reference, genes: Array) -> Words:
+    return _names(reference, reference.annotation.genes.name[genes])
+
+
+def _two_numbers(first: Array, mark: str, second: Array, both: Array) -> Texts:
+    return beside([Texts.of_numbers(first), Texts.repeated(mark, both), Texts.of_numbers(second).where(both)])
+
+
+def _exon_number(entries: Entries) -> Texts:
+    number = entries.exon_number
+    return _two_numbers(number, "/", entries.transcripts.exon_count, ~np.isnan(number))
 
 
 def _class_share(name: str) -> Callable[[Entries], Numbers]:
@@ -53,7 +80,7 @@ def _class_share(name: str) -> Callable[[Entries], Numbers]:
 
 def _in_frame(entries: Entries) -> Words:
     change = entries.events.length_change
-    return Words(("no", "yes"), np.where(np.isnan(change), -1, change % 3 == 0))
+    return Words(_YES_NO, np.where(np.isnan(change), -1, change % 3 == 0))
 
 
 @dataclass(frozen=True)
@@ -61,11 +88,9 @@ class Effect:
     """One entry of the SPLICEVAR field."""
 
     consequence: str = _detail("Consequence", lambda e: Words(CONSEQUENCES, e.consequence))
-    gene: str = _detail("Gene", lambda e: _names(e, e.genes.name))
-    gene_id: str = _detail("GeneID", lambda e: _names(e, e.genes.id))
-    transcript: str | None = _detail(
-        "Transcript", lambda e: _names(e, e.reference.annotation.transcript_names(e.events.transcript))
-    )
+    gene: str = _detail("Gene", lambda e: _names(e.reference, e.genes.name))
+    gene_id: str = _detail("GeneID", lambda e: _names(e.reference, e.genes.id))
+    transcript: str = _detail("Transcript", lambda e: _names(e.reference, e.transcripts.name))
     strand: str = _detail("Strand", lambda e: Words(("+", "-"), (e.genes.strand < 0).astype(int)))
     score: float = _detail("Score", lambda e: Numbers(e.gene_score, DIGITS))
     site: str = _detail("Site", lambda e: Words(KINDS, e.events.kind))
@@ -84,6 +109,32 @@ class Effect:
     usage: float | None = _detail("Usage", lambda e: Numbers(e.events.features["usage"], 2))
     length_change: int | None = _detail("LengthChange", lambda e: Numbers(e.events.length_change))
     in_frame: str | None = _detail("InFrame", _in_frame)
+    hgvs_c: str | None = _detail("HGVSc", lambda e: e.hgvs)
+    exon_number: str | None = _detail("ExonNumber", _exon_number)
+    canonical: str = _detail("Canonical", lambda e: Words(_YES_NO, (e.transcripts.rank > 0).astype(int)))
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """One entry of the SPLICEVAR_RNA field, and two more things about its protein."""
+
+    gene: str = _rna("Gene", lambda p: _names(p.reference, p.genes.name))
+    transcript: str = _rna(
+        "Transcript", lambda p: _names(p.reference, p.reference.annotation.transcripts.name[p.transcript])
+    )
+    rank: int = _rna("Rank", lambda p: Numbers(p.rank))
+    outcome: str = _rna("Outcome", lambda p: Words([kind.name for kind in Kind], p.outcomes.kind))
+    exon: str = _rna(
+        "Exon", lambda p: _two_numbers(p.outcomes.first, "-", p.outcomes.last, p.outcomes.first < p.outcomes.last)
+    )
+    start: int = _rna("Start", lambda p: Numbers(p.outcomes.start - p.origin + 1))
+    end: int = _rna("End", lambda p: Numbers(p.outcomes.end - p.origin))
+    length_change: int = _rna("LengthChange", lambda p: Numbers(p.outcomes.length_change))
+    protein: str | None = _rna("Protein", lambda p: Words([each.name for each in Protein], p.translations.protein))
+    nmd: str | None = _rna("NMD", lambda p: Words(_YES_NO, p.translations.nmd))
+    share: float = _rna("Share", lambda p: Numbers(p.share, 2))
+    codon: int | None = _rna("", lambda p: Numbers(p.translations.codon))
+    protein_lost: float | None = _rna("", lambda p: Numbers(p.translations.lost, 3))
 
 
 @dataclass(frozen=True)
@@ -133,14 +184,17 @@ class Result:
         "Why an allele that might matter has no score",
     )
     effects: list[Effect] = field(default_factory=list)
+    outcomes: list[Outcome] = field(default_factory=list)
 
 
-def _declared(record: type[Effect] | type[Result]) -> dict[Any, Any]:
-    return {each.metadata["name"]: each.metadata["source"] for each in fields(record) if each.metadata}
+def _declared(record: type[Effect | Outcome | Result]) -> dict[Any, Any]:
+    return {each.metadata["name"]: each.metadata["source"] for each in fields(record) if each.metadata.get("name")}
 
 
 PER_ALLELE: dict[Field, Callable[[Assessment], Words | Numbers]] = _declared(Result)
-PER_ENTRY: dict[str, Callable[[Entries], Words | Numbers]] = _declared(Effect)
+PER_ENTRY: dict[str, Callable[[Entries], Column]] = _declared(Effect)
+PER_OUTCOME: dict[str, Callable[[Predictions], Column]] = _declared(Outcome)
+OF_OUTCOME: list[Callable[[Predictions], Column]] = [each.metadata["source"] for each in fields(Outcome)]
 DETAIL_COLUMNS = ("Allele", *PER_ENTRY)
 DETAIL = Field(
     "SPLICEVAR",
@@ -149,4 +203,11 @@ DETAIL = Field(
     "Per allele and gene: the most affected donor and acceptor, and any notable gain; worst first. Format: "
     + "|".join(DETAIL_COLUMNS),
 )
-FIELDS = (*PER_ALLELE, DETAIL)
+RNA = Field(
+    "SPLICEVAR_RNA",
+    ".",
+    "String",
+    "Per allele and gene that scores 0.1 or more: up to three predicted RNAs, likeliest first. Format: "
+    + "|".join(("Allele", *PER_OUTCOME)),
+)
+FIELDS = (*PER_ALLELE, DETAIL, RNA)

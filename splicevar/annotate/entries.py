@@ -1,17 +1,20 @@
 """The events that are reported, in their order, with the term that names each."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from splicevar.core.arrays import Array, sigmoid
+from splicevar.core.texts import Texts
 from splicevar.genome.annotation import Genes
-from splicevar.genome.junctions import exonic_base, intron_side
+from splicevar.genome.junctions import exon_side, exonic_base, intron_side
 from splicevar.genome.reference import Reference
+from splicevar.genome.transcripts import CDS_UNKNOWN, Transcripts
 from splicevar.scoring.assessment import Assessment
 from splicevar.scoring.curves import HARMFUL
 from splicevar.scoring.events import Event, Events
+from splicevar.variants.naming import hgvs_names
 
 CONSEQUENCES = (
     "splice_donor_loss",
@@ -21,11 +24,18 @@ CONSEQUENCES = (
     "splice_donor_gain_pseudoexon",
     "splice_acceptor_gain_pseudoexon",
     "splice_region_variant",
+    "upstream_gene_variant",
+    "downstream_gene_variant",
     "intron_variant",
-    "exon_variant",
+    "non_coding_transcript_exon_variant",
+    "5_prime_UTR_variant",
+    "3_prime_UTR_variant",
+    "coding_sequence_variant",
 )
-LOSS, GAIN, PSEUDOEXON, REGION, INTRON, EXON = 0, 2, 4, 6, 7, 8
-"""Indices into `CONSEQUENCES`; add the site's kind to the first three."""
+"""Those that only give a place are terms that `bcftools +split-vep` knows. It ranks any other above a loss."""
+LOSS, GAIN, PSEUDOEXON = 0, 2, 4
+"""Indices into `CONSEQUENCES`, to which the site's kind is added."""
+REGION, UPSTREAM, DOWNSTREAM, INTRON, NONCODING_EXON, UTR5, UTR3, CODING = range(6, 14)
 
 
 @dataclass(frozen=True)
@@ -34,6 +44,7 @@ class Entries:
     record: Array
     score: Array
     gene_score: Array
+    assessment: Assessment
     reference: Reference
 
     @classmethod
@@ -43,11 +54,19 @@ class Entries:
         score, record = assessment.event_scores[rows], events.allele[rows]
         record = record if records is None else records[record]
         order = np.lexsort((rows, -score, record))
-        return cls(events[rows[order]], record[order], score[order], gene_score[order], reference)
+        events = events[rows[order]]
+        transcript, idle = events.transcript.copy(), events.transcript < 0
+        transcript[idle] = reference.annotation.best_transcripts(events.junction[idle], events.gene[idle])
+        events = replace(events, transcript=transcript)
+        return cls(events, record[order], score[order], gene_score[order], assessment, reference)
 
     @cached_property
     def genes(self) -> Genes:
         return self.reference.annotation.genes[self.events.gene]
+
+    @cached_property
+    def transcripts(self) -> Transcripts:
+        return self.reference.annotation.transcripts[self.events.transcript]
 
     @cached_property
     def p_ref(self) -> Array:
@@ -65,20 +84,47 @@ class Entries:
         return exonic_base(events.junction, events.kind, self.genes.strand) - origin + 1
 
     @property
-    def consequence(self) -> Array:
-        """`bcftools +split-vep` does not know `exon_variant` and ranks it above everything, so beside a loss or a
-        gain such an entry is a `splice_region_variant`.
-        """
-        events, sites = self.events, self.reference.annotation.sites
-        into_intron = events.offset * intron_side(events.kind)
-        exonic = np.where(
-            into_intron < 0,
-            -into_intron <= sites.exon_length[events.site],
-            into_intron > sites.intron_length[events.site],
+    def hgvs(self) -> Texts:
+        alleles, haplotypes = self.assessment.alleles, self.assessment.haplotypes
+        return hgvs_names(alleles, haplotypes, self.events.allele, self.events.transcript, self.reference)
+
+    @property
+    def exon_number(self) -> Array:
+        """Of the exon that has the site, or that a new one would change; else NaN."""
+        events, strand = self.events, self.genes.strand
+        edge = self.reference.annotation.chains.around(
+            self.transcripts, events.junction, exon_side(events.kind, strand)
+        )[2]
+        return np.where(
+            events.is_loss | (events.event == Event.shift), self.transcripts.exon_number(edge, strand), np.nan
         )
-        harmful = ~events.is_loss | (self.score >= HARMFUL)
-        # The Sequence Ontology's splice region is 3 nt of exon and 8 of intron.
-        in_region = (into_intron >= -3) & (into_intron <= 8)
-        in_region |= exonic & np.isin(self.record, self.record[harmful], kind="table")
+
+    @property
+    def consequence(self) -> Array:
+        events = self.events
+        into_intron, harmful = events.offset * intron_side(events.kind), ~events.is_loss | (self.score >= HARMFUL)
         harm = np.select([events.is_loss, events.event == Event.pseudoexon], [LOSS, PSEUDOEXON], GAIN) + events.kind
-        return np.select([harmful, in_region, exonic], [harm, REGION, EXON], INTRON)
+        # The Sequence Ontology's splice region is 3 nt of exon and 8 of intron.
+        return np.select([harmful, (into_intron >= -3) & (into_intron <= 8)], [harm, REGION], self._place)
+
+    @property
+    def _place(self) -> Array:
+        """Of the changed base nearest to the junction. A coding gene without a known CDS is taken to be all CDS."""
+        own, forward, steps = self.transcripts, self.genes.strand > 0, self.events.offset * self.genes.strand
+        base = self.events.junction + steps - (steps > 0)
+        outside, in_exon = (
+            (base < own.start) | (base >= own.end),
+            self.reference.annotation.chains.edges_before(own, base + 1) % 2 == 1,
+        )
+        coding = np.where(own.cds_end == CDS_UNKNOWN, self.genes.coding, own.cds_end > 0)
+        in_utr = (own.cds_end > 0) & ((base < own.cds_start) | (base >= own.cds_end))
+        return np.select(
+            [outside, ~in_exon, ~coding, in_utr],
+            [
+                np.where((base < own.start) == forward, UPSTREAM, DOWNSTREAM),
+                INTRON,
+                NONCODING_EXON,
+                np.where((base < own.cds_start) == forward, UTR5, UTR3),
+            ],
+            CODING,
+        )

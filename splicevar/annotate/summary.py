@@ -9,10 +9,10 @@ import numpy as np
 
 from splicevar.genome.contigs import some_names
 from splicevar.scoring.assessment import Assessment
+from splicevar.scoring.curves import HIGH
 from splicevar.variants.alleles import RefChecks, Skip
+from splicevar.variants.edits import changes_nothing
 from splicevar.vcf.records import Records
-
-HIGH = 0.5
 
 
 @dataclass
@@ -28,11 +28,14 @@ class Summary:
 
     @classmethod
     def of(cls, records: Records, assessment: Assessment) -> "Summary":
+        unremarked = np.isnan(assessment.score) & (assessment.skip == Skip.none)
         counts = {
             "records": len(records),
             "alleles": len(assessment.score),
             "scored": int((assessment.score >= 0).sum()),
             "high": int((assessment.score > HIGH).sum()),
+            "no_change": (no_change := int(changes_nothing(assessment.alleles[unremarked]).sum())),
+            "outside_genes": int(unremarked.sum()) - no_change,
             **vars(assessment.checks),
         }
         skipped = {
@@ -76,7 +79,7 @@ class Summary:
 
     def as_dict(self) -> dict[str, Any]:
         return {
-            **{name: self.counts[name] for name in ("records", "alleles", "scored")},
+            **{name: self.counts[name] for name in ("records", "alleles", "scored", "outside_genes", "no_change")},
             f"above_{HIGH}": self.counts["high"],
             "skipped": dict(self.skipped),
             "nothing_scored_because": self.why_nothing_scored(),

@@ -27,6 +27,12 @@ if TYPE_CHECKING:
     help="Take a record that overlaps a region, or whose POS is in one.",
 )
 @options.scoring
+@click.option(
+    "--phased", is_flag=True, help="Also score the nearby variants that a sample has in cis. Needs sorted input."
+)
+@click.option(
+    "--spliceai-field", is_flag=True, help="Also write our scores as INFO/SpliceAI, for tools that read only that."
+)
 @click.option("--summary", type=options.OUTPUT, help="Write the run's counts here, as JSON.")
 @options.threads
 @options.quiet
@@ -37,6 +43,8 @@ def annotate(
     regions_overlap: str,
     choice: "ReferenceChoice",
     models: "Models",
+    phased: bool,
+    spliceai_field: bool,
     summary: Path | None,
     threads: int,
     quiet: bool,
@@ -72,7 +80,8 @@ def annotate(
             source.chunks, source.size = region_chunks(vcf, source, selection), None
         scorer = Scorer(choice.open(source.header.contigs), models)
         with streaming.progress_bar(source, quiet) as progress:
-            counts = stream.annotate(source, target, scorer, threads, options.command_line(), progress)
+            extras = stream.Extras(spliceai_field, phased)
+            counts = stream.annotate(source, target, scorer, threads, options.command_line(), progress, extras)
         if report:
             report.write(
                 json.dumps(counts.as_dict() | stream.provenance(scorer, options.command_line()), indent=1) + "\n"

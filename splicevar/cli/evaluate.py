@@ -88,7 +88,7 @@ def _variants(
     seed: int,
 ) -> dict[str, Any]:
     from splicevar.cli.evaluation_tables import show_figures
-    from splicevar.evaluation.accuracy import evaluate_sets
+    from splicevar.evaluation.accuracy import Views, evaluate_sets
     from splicevar.training.folds import held_out_contigs
     from splicevar.training.score import examples
     from splicevar.training.score.knots import shape_for
@@ -101,10 +101,10 @@ def _variants(
     reference, assessed = scorer.reference, [each.assessed(scorer) for each in sets]
     wanted = [reference.genome.contigs.find(name) for name in held_out_contigs(reference, contigs)] if contigs else None
     if out_of_fold:
-        scores = examples.out_of_fold(assessed, shape_for(scorer.models))
+        views = examples.out_of_fold(assessed, shape_for(scorer.models), reference.annotation)
     else:
-        scores = [each.assessment.score for each in assessed]
-    report, rankings = evaluate_sets(reference, assessed, scores, wanted, resamples, seed)
+        views = [Views.of(each.assessment) for each in assessed]
+    report, rankings = evaluate_sets(reference, assessed, views, wanted, resamples, seed)
     for name, figures in report.items():
         show_figures(name, figures)
     if plot:

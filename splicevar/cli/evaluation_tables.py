@@ -9,7 +9,7 @@ from splicevar.evaluation.evidence import BANDS, FALSE_ALARM_RATES
 def show_figures(name: str, figures: dict[str, Any]) -> None:
     if "false_alarms" in figures:
         _false_alarms(name, figures["false_alarms"])
-    else:
+    elif "strata" in figures:
         _accuracy(name, figures)
         columns = ("threshold", "sensitivity", "specificity", "lr_positive", "lr_negative")
         rows = [
@@ -23,11 +23,19 @@ def show_figures(name: str, figures: dict[str, Any]) -> None:
             row["positives"],
             row["negatives"],
             "{:,.2f} ({:,.2f}-{:,.2f})".format(row["lr"], *row["lr_interval"]),
+            row["acmg"] or "",
         )
         for row in figures["bands"]
     ]
     if bands:
-        show_table("Likelihood ratios", bands, ("region", "score", "positives", "negatives", "ratio"), stderr=False)
+        header = ("region", "score", "positives", "negatives", "ratio", "supports")
+        show_table(f"Likelihood ratios, {name}", bands, header, stderr=False)
+    if "outcomes" in figures:
+        rows = [
+            [seen, part["variants"], f"{part['first']:.1%}", f"{part['among_three']:.1%}"]
+            for seen, part in figures["outcomes"].items()
+        ]
+        show_table(f"Outcomes, {name}", rows, ("observed", "variants", "first", "among three"), stderr=False)
 
 
 def _accuracy(name: str, figures: dict[str, Any]) -> None:

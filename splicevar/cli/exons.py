@@ -1,4 +1,5 @@
 import sys
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -6,6 +7,7 @@ import click
 
 from splicevar.cli import options
 from splicevar.core.files import writing
+from splicevar.core.tables import write_rows
 
 if TYPE_CHECKING:
     from splicevar.genome.store.registry import ReferenceChoice
@@ -68,5 +70,4 @@ def exons(
         columns = exon_table.PLACE_COLUMNS + exon_table.CLASS_COLUMNS
         rows = exon_table.exon_rows(chosen, reference, model, threads)
     with writing(output) as file:
-        file.write("\t".join(columns) + "\n")
-        file.writelines("\t".join(row) + "\n" for row in rows)
+        write_rows(file, chain([columns], rows))

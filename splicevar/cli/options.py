@@ -2,7 +2,6 @@
 
 import functools
 import os
-import re
 import shlex
 from collections.abc import Callable
 from pathlib import Path
@@ -11,6 +10,8 @@ from typing import Any
 import click
 
 from splicevar.cli.display import warn
+from splicevar.core.errors import SplicevarError
+from splicevar.genome.transcript_lists import transcript_list
 
 Command = Callable[..., Any]
 DEVICES = ["auto", "cpu", "gpu"]
@@ -51,15 +52,10 @@ def _limit_threads(_: click.Context, __: click.Parameter, count: int) -> int:
 
 
 def _transcripts(_: click.Context, __: click.Parameter, text: str | None) -> list[str] | None:
-    if text is None:
-        return None
-    if os.path.isfile(text):  # noqa: PTH113 - pathlib raises for a long list of names
-        text = re.sub("#.*", "", Path(text).read_text("utf-8-sig", "replace"))
-    elif "/" in text or text.lower().endswith((".txt", ".tsv", ".csv", ".list")):
-        raise click.BadParameter(f"there is no file {text}")
-    if not (names := re.findall(r"[^\s,;\"']+", text)):
-        raise click.BadParameter("the list is empty")
-    return ["canonical" if name.lower() in ("mane", "canonical") else name for name in names]
+    try:
+        return None if text is None else transcript_list(text)
+    except SplicevarError as error:
+        raise click.BadParameter(str(error)) from error
 
 
 fasta = click.option("-f", "--fasta", type=INPUT, help="Genome sequence.")

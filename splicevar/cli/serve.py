@@ -1,4 +1,3 @@
-import logging
 from typing import TYPE_CHECKING
 
 import click
@@ -26,12 +25,17 @@ def serve(host: str, port: int, choice: "ReferenceChoice", models: "Models", thr
       splicevar serve --port 8000
     """
     from splicevar.report.server import create_app  # noqa: I001 - names the missing extra first
-    from werkzeug.serving import make_server
+    from werkzeug.serving import WSGIRequestHandler, make_server
 
     from splicevar.scoring.scorer import Scorer
 
-    logging.getLogger("werkzeug").setLevel(logging.WARNING)
+    class Silent(WSGIRequestHandler):
+        """An address holds the variant, so no request is logged, not even a malformed one."""
+
+        def log(self, *_: object) -> None:
+            pass
+
     app = create_app(Scorer(choice.open(), models), LOOPBACK if host in LOOPBACK else None)
-    server = make_server(host, port, app, threaded=True)
+    server = make_server(host, port, app, threaded=True, request_handler=Silent)
     click.echo(f"splicevar is at http://{host}:{server.port}/ (Ctrl-C stops it)", err=True)
     server.serve_forever()

@@ -57,15 +57,21 @@ def progress_bar(source: "Source", quiet: bool, unit: str = "B") -> Iterator[Cal
 
 def show_summary(summary: "Summary", quiet: bool) -> None:
     """Warnings are shown even with --quiet."""
-    from splicevar.annotate.summary import HIGH
+    from splicevar.scoring.curves import HIGH
 
     labels = {
         "records": "records read",
         "alleles": "alleles",
         "scored": "alleles scored",
-        "high": f"scored above {HIGH}",
+        "high": f"of those, above {HIGH}",
+        "outside_genes": "outside multi-exon genes",
+        "no_change": "no change, such as * and <NON_REF>",
     }
-    rows: list[tuple[str, object]] = [(label, summary.counts[name]) for name, label in labels.items()]
+    rows: list[tuple[str, object]] = [
+        (label, summary.counts[name])
+        for name, label in labels.items()
+        if summary.counts[name] or name not in ("outside_genes", "no_change")
+    ]
     rows += [(f"skipped: {reason}", count) for reason, count in summary.skipped.items()]
     if reason := summary.why_nothing_scored():
         rows.append(("nothing was scored", reason))

@@ -22,7 +22,8 @@ _OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
 # also named after every file whose kernels or constants are used in another.
 _PACKAGE = Path(__file__).parents[1]
 _SHARED_FILES = [
-    _PACKAGE / f"{name}.py" for name in ("core/arrays", "genome/windows", "models/motif", "models/context")
+    _PACKAGE / f"{name}.py"
+    for name in ("core/arrays", "vcf/genotypes", "genome/windows", "models/motif", "models/context")
 ]
 _SHARED_CODE = zlib.crc32(b"".join(map(Path.read_bytes, [*_SHARED_FILES, *sorted(_PACKAGE.glob("models/cpu/*.py"))])))
 

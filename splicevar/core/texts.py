@@ -66,6 +66,9 @@ class Texts:
     def row(self, index: int) -> Array:
         return self.data[self.start[index] : self.end[index]]
 
+    def text(self, index: int) -> str:
+        return self[index : index + 1].tolist()[0]
+
     def tolist(self) -> list[str]:
         view = self.data.data
         return [

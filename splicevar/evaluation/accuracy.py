@@ -1,6 +1,8 @@
 """Accuracy of scores on labelled variants, overall and by distance from the junction."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,6 +12,7 @@ from splicevar.core.errors import VcfError
 from splicevar.evaluation import evidence
 from splicevar.evaluation.labelled import Assessed
 from splicevar.evaluation.metrics import Ranking
+from splicevar.evaluation.outcomes import agreement, observed_ranks
 from splicevar.genome.annotation import Sites
 from splicevar.genome.junctions import intron_side, offsets
 from splicevar.genome.reference import Reference
@@ -17,8 +20,27 @@ from splicevar.scoring.assessment import Assessment
 from splicevar.scoring.curves import DIGITS
 
 FAR = 10**9
-OURS, PLAIN = "splicevar", "plain drop"
+OURS, PLAIN, POOLED = "splicevar", "plain drop", "all labelled sets"
 THRESHOLDS = (0.1, 0.2, 0.5, 0.8)
+
+
+@dataclass(frozen=True)
+class Views:
+    """A set as several fits of the score see it, and the one that counts for each allele."""
+
+    assessments: list[Assessment]
+    fold: Array
+
+    @classmethod
+    def of(cls, assessment: Assessment) -> "Views":
+        return cls([assessment], np.zeros(len(assessment.alleles), np.int64))
+
+    def each(self, values: Callable[[Assessment], Array]) -> Array:
+        return np.choose(self.fold, [values(assessment) for assessment in self.assessments])
+
+    @property
+    def score(self) -> Array:
+        return self.each(lambda assessment: assessment.score)
 
 
 def strata(distance: Array) -> dict[str, Array]:
@@ -52,7 +74,7 @@ def plain_drop(assessment: Assessment) -> Array:
 
 
 def evaluate_sets(
-    reference: Reference, sets: list[Assessed], ours: list[Array], contigs: list[int] | None, resamples: int, seed: int
+    reference: Reference, sets: list[Assessed], ours: list[Views], contigs: list[int] | None, resamples: int, seed: int
 ) -> tuple[dict[str, Any], dict[str, dict[str, Ranking]]]:
     """Per set, its figures and each tool's ranking: ours as written to a VCF, the plain drop, and the file's others.
 
@@ -60,7 +82,8 @@ def evaluate_sets(
     """
     report, rankings, sites = {}, {}, reference.annotation.sites
     pool: list[Scored] = []
-    for each, score in zip(sets, ours, strict=True):
+    for each, views in zip(sets, ours, strict=True):
+        score = views.score
         scores = {OURS: score.round(DIGITS), PLAIN: plain_drop(each.assessment)} | each.others
         rows = np.isin(each.alleles.contig, contigs) if contigs and not each.harmless else np.ones(len(score), bool)
         if not rows.any():
@@ -68,13 +91,19 @@ def evaluate_sets(
         major = sites[sites.usage >= min(evidence.MAJOR_USAGE, sites.usage.max())]
         found = Scored(each.labels, scores[OURS], distances(each.assessment, major), _identities(each))[rows]
         if each.harmless:
-            report[each.name] = _against_harmless(Scored.concatenate(pool), found)
+            report[each.name] = _against_harmless(_once(pool), found)
             continue
-        pool.append(found[found.labels == 1])
+        pool.append(found)
         report[each.name] = _figures(reference, each, scores, rows, resamples, seed)
         report[each.name]["bands"] = evidence.likelihood_ratios(found.labels, found.scores, found.distance)
+        if len(each.observed):
+            ranks = views.each(partial(observed_ranks, each.observed, annotation=reference.annotation))
+            report[each.name]["outcomes"] = agreement(each.observed[rows[each.observed.allele]], ranks)
         if len(set(found.labels)) == 2:
             rankings[each.name] = {tool: ranking(found.labels, values[rows]) for tool, values in scores.items()}
+    if len(pool) > 1:
+        every = _once(pool)
+        report[POOLED] = {"bands": evidence.likelihood_ratios(every.labels, every.scores, every.distance)}
     return report, rankings
 
 
@@ -99,9 +128,15 @@ def _identities(labelled: Assessed) -> Array:
     return found
 
 
-def _against_harmless(positives: Scored, harmless: Scored) -> dict[str, Any]:
-    """A positive that is in several sets counts once."""
-    both = Scored.concatenate([positives[np.unique(positives.identity, return_index=True)[1]], harmless])
+def _once(sets: list[Scored]) -> Scored:
+    """A variant that is in several sets counts once, as a positive if it is one in any."""
+    every = Scored.concatenate(sets)
+    every = every[np.argsort(-every.labels, kind="stable")]
+    return every[np.unique(every.identity, return_index=True)[1]]
+
+
+def _against_harmless(labelled: Scored, harmless: Scored) -> dict[str, Any]:
+    both = Scored.concatenate([labelled[labelled.labels == 1], harmless])
     columns = both.labels, both.scores, both.distance
     return {"false_alarms": evidence.false_alarms(*columns), "bands": evidence.likelihood_ratios(*columns)}
 

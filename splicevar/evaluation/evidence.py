@@ -6,11 +6,15 @@ from typing import Any
 import numpy as np
 
 from splicevar.core.arrays import Array
+from splicevar.scoring.assessment import LISTED
+from splicevar.scoring.curves import HARMFUL
 
 BANDS = (0.0, 0.1, 0.2, 0.5, 1.0)
 FALSE_ALARM_RATES = (0.001, 0.01)
 MAJOR_USAGE = 0.5
 """Regions go by the distance to the nearest site that has this usage."""
+STRENGTHS = {"strong": 18.7, "moderate": 4.33, "supporting": 2.08}
+"""The odds that each strength of ACMG evidence needs."""
 _Z = 1.96
 
 
@@ -42,9 +46,16 @@ def likelihood_ratios(labels: Array, scores: Array, distance: Array) -> list[dic
                         "negatives": alarms,
                         "lr": ratio,
                         "lr_interval": interval,
+                        "acmg": _strength(band[0], *interval),
                     }
                 )
     return rows
+
+
+def _strength(least: float, low: float, high: float) -> str | None:
+    """What the interval's cautious end supports. The band from 0.1 to 0.2 is never evidence."""
+    code, odds = ("PP3", low) if least >= HARMFUL else ("BP4", 1 / high if least < LISTED else 0)
+    return next((f"{code} {name}" for name, needed in STRENGTHS.items() if odds >= needed), None)
 
 
 def _ratio(found: float, positives: float, alarms: float, negatives: float) -> tuple[float, list[float]]:

@@ -13,6 +13,7 @@ import numpy as np
 from splicevar.annotate.stream import parser
 from splicevar.core.arrays import Array
 from splicevar.core.errors import VcfError
+from splicevar.evaluation.outcomes import Observed
 from splicevar.genome.reference import Reference, disagreement
 from splicevar.genome.store.registry import ReferenceChoice
 from splicevar.scoring.assessment import Assessment
@@ -45,9 +46,11 @@ class Labelled:
     unlabelled: int
     harmless: bool
     """Its variants have no labels, and are presumed harmless."""
+    observed: Observed
 
     def assessed(self, scorer: Scorer) -> "Assessed":
-        return Assessed(**vars(self), assessment=scorer.assess(self.alleles))
+        """With outcomes for any event, since another fit of the score may list it."""
+        return Assessed(**vars(self), assessment=scorer.assess(self.alleles, 0 if len(self.observed) else 2))
 
 
 @dataclass(frozen=True)
@@ -69,11 +72,11 @@ def read_sets(
     if len({each.name for each in sets}) < len(sets):
         sets = [replace(each, name=str(path)) for each, path in zip(sets, paths, strict=True)]
     labels = {label for each in sets for label in each.labels.tolist()} | ({0} if harmless else set())
-    if len(labels) < 2:
+    if len(labels) < 2 and not any(len(each.observed) for each in sets):
         raise VcfError("the variants need both positives and negatives among them")
     if harmless:
         alleles = _read_alleles(harmless, reference)[0]
-        sets.append(Labelled(harmless.name, alleles, np.zeros(len(alleles), int), {}, 0, True))
+        sets.append(Labelled(harmless.name, alleles, np.zeros(len(alleles), int), {}, 0, True, Observed.parse([])))
     return reference, sets
 
 
@@ -85,10 +88,12 @@ def read_labelled(path: Path, reference: Reference, label: str | None = None, ot
         name for pattern in others for name in (fnmatch.filter(declared, pattern) if "*" in pattern else [pattern])
     ]
     rows: list[list[float]] = []
+    seen: list[str] = []
     for variant, count in zip(_variants(path), alt_counts.tolist(), strict=True):
         labels = map(_label, _per_allele(variant, label, split=label != "CLNSIG"))
         scores = [map(_number, _other_scores(variant, name)) for name in names]
         rows += map(list, zip(labels, *scores, strict=True)) if variant.ALT else [[np.nan] * (1 + len(names))] * count
+        seen += [str(variant.INFO.get("OUTCOME") or "") if count == 1 else ""] * count
     table = np.array(rows, float).reshape(len(alleles), 1 + len(names))
     known = ~np.isnan(table[:, 0])
     if not known.any():
@@ -96,9 +101,8 @@ def read_labelled(path: Path, reference: Reference, label: str | None = None, ot
     columns = dict(zip(names, table[known, 1:].T, strict=True))
     if empty := [name for name, column in columns.items() if np.isnan(column).all()]:
         raise VcfError(f"{path} has no INFO/{empty[0]} with one plain number per ALT")
-    return Labelled(
-        path.name.partition(".")[0], alleles[known], table[known, 0].astype(int), columns, int((~known).sum()), False
-    )
+    name, observed = path.name.partition(".")[0], Observed.parse([seen[row] for row in np.flatnonzero(known)])
+    return Labelled(name, alleles[known], table[known, 0].astype(int), columns, int((~known).sum()), False, observed)
 
 
 def _read_alleles(path: Path, reference: Reference) -> tuple[Alleles, Array, list[str]]:

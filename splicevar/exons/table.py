@@ -76,13 +76,14 @@ def exon_rows(exons: Exons, reference: Reference, model: ExonModel, threads: int
         name, gene_id = (
             np.where(some.gene < 0, -1, ids[some.gene]) for ids in (annotation.genes.name, annotation.genes.id)
         )
+        transcript = np.where(some.transcript < 0, -1, annotation.transcripts.name[some.transcript])
         places = [
             [contigs.names[index] for index in contig],
             *((edge - contigs.start[contig]).astype(str).tolist() for edge in (some.start, some.end)),
             np.where(some.strand > 0, "+", "-").tolist(),
             *(
                 [re.sub(r"\s", " ", text) or "." for text in annotation.names[ids].where(ids >= 0).tolist()]
-                for ids in (name, gene_id, annotation.transcript_names(some.transcript))
+                for ids in (name, gene_id, transcript)
             ),
         ]
         classes = class_rows(inputs, model, (some.transcript >= 0) | _spliced(inputs))

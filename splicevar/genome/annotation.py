@@ -16,10 +16,20 @@ from splicevar.genome.transcripts import Chains, Transcripts
 IN_USE = 0.25
 """A site with at least this `usage` shapes its gene. One with less is dormant in most transcripts."""
 VERSIONED_ID = r"^((?:ENS[A-Z]*|[NX][MR]_)\d+)\.[\d_]+$"
+_VERSIONED = re.compile(VERSIONED_ID)
 
 
 def lookup_key(name: str) -> str:
-    return re.sub(VERSIONED_ID, r"\1", name.upper())
+    found = _VERSIONED.match(name := name.upper())
+    return found[1] if found else name
+
+
+def _rows_by_key(*columns: Texts) -> dict[str, list[int]]:
+    rows: dict[str, list[int]] = {}
+    for column in columns:
+        for row, name in enumerate(column.tolist()):
+            rows.setdefault(lookup_key(name), []).append(row)
+    return rows
 
 
 @dataclass(frozen=True)
@@ -110,12 +120,22 @@ class Annotation:
         overlap = self.genes.end[gene] > starts[interval]
         return interval[overlap], gene[overlap]
 
+    @cached_property
+    def _transcript_rows(self) -> dict[str, list[int]]:
+        return _rows_by_key(self.names[self.transcripts.name])
+
+    def transcripts_named(self, name: str) -> list[int]:
+        """By ID in any case: those of that version if there are any, and else those of any."""
+        rows = self._transcript_rows.get(lookup_key(name), [])
+        return [row for row in rows if self.names.text(self.transcripts.name[row]).upper() == name.upper()] or rows
+
+    @cached_property
+    def _gene_rows(self) -> dict[str, list[int]]:
+        return _rows_by_key(self.names[self.genes.name], self.names[self.genes.id])
+
     def genes_named(self, names: list[str]) -> Array:
         """The rows of genes given by symbol, or by ID with or without its version, in any case."""
-        rows: dict[str, list[int]] = {}
-        for column in (self.genes.name, self.genes.id):
-            for row, name in enumerate(self.names[column].tolist()):
-                rows.setdefault(lookup_key(name), []).append(row)
+        rows = self._gene_rows
         if unknown := [name for name in names if lookup_key(name) not in rows]:
             close = difflib.get_close_matches(lookup_key(unknown[0]), rows, 3, 0.75)
             hint = f"; did you mean {' or '.join(close)}?" if close else ""
@@ -150,9 +170,14 @@ class Annotation:
         across = (transcripts.start[transcript] < junctions[row]) & (junctions[row] < transcripts.end[transcript])
         return row[across], transcript[across]
 
-    def transcript_names(self, rows: Array) -> Array:
-        """Rows of `names`; -1 for row -1."""
-        return np.where(rows < 0, -1, self.transcripts.name[rows])
+    def best_transcripts(self, junctions: Array, genes: Array) -> Array:
+        """Each gene's transcript to name a place by: one across it, canonical, coding, and with the most exons."""
+        genes = genes.astype(self.transcripts.gene.dtype)
+        row, transcript = expand(*np.searchsorted(self.transcripts.gene, [genes, genes + 1]))
+        own = self.transcripts[transcript]
+        across = (own.start <= junctions[row]) & (junctions[row] <= own.end)
+        merit = 1e7 * across + 1e6 * own.rank + 1e5 * (own.cds_end > 0) + own.exon_count
+        return transcript[best_rows(row, merit, len(genes))]
 
     def as_exons(self, starts: Array, ends: Array, strands: Array) -> Exons:
         """Describe any stretches as exons of the annotation.

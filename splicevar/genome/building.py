@@ -10,9 +10,9 @@ from splicevar.core.arrays import Array, expand, merge_intervals
 from splicevar.core.errors import GenomeError
 from splicevar.core.texts import Texts
 from splicevar.genome.annotation import VERSIONED_ID, Annotation, Exons, Genes, Sites, lookup_key
+from splicevar.genome.cds import in_whole_codons
 from splicevar.genome.contigs import Contigs, some_names
-from splicevar.genome.gtf import CDS_COLUMNS
-from splicevar.genome.transcripts import Chains, Transcripts
+from splicevar.genome.transcripts import CDS_UNKNOWN, NONCODING, Chains, Transcripts
 from splicevar.genome.windows import ACCEPTOR, DONOR
 
 SHORTEST_INTRON = 15
@@ -43,8 +43,12 @@ def _select(exons: pl.DataFrame, wanted: list[str]) -> pl.DataFrame:
 
 def build_annotation(exons: pl.DataFrame, contigs: Contigs, wanted: list[str] | None = None) -> Annotation:
     """Of all transcripts, or the `wanted` ones. The result does not depend on the order of the rows."""
+    absent = NONCODING if exons["cds_end"].is_not_null().any() else CDS_UNKNOWN
     exons, described = _number_transcripts(_place(_select(exons, wanted) if wanted else exons, contigs))
-    exons = _join_across_gaps(exons)
+    exons, bridged = _join_across_gaps(exons)
+    described = described.with_columns(
+        phase=pl.when(pl.col("key").is_in(bridged), pl.col("phase") >= 0).then(-1).otherwise("phase")
+    )
     transcripts = _group_into_genes(exons, described)
     genes = (
         transcripts.group_by("locus")
@@ -65,14 +69,15 @@ def build_annotation(exons: pl.DataFrame, contigs: Contigs, wanted: list[str] | 
         .sort("start", "end", "gene")
         .with_row_index("exon")
     )
-    return Annotation(
+    annotation = Annotation(
         _arrays(Genes, genes),
-        _transcripts(transcripts, 2 * len(genes)),
+        _transcripts(transcripts, 2 * len(genes), absent),
         chains,
         _arrays(Sites, _sites(exons, internal, transcripts)),
         _arrays(Exons, internal.with_columns(skipped=_skipped(internal, exons))),
         Texts.of(names),
     )
+    return in_whole_codons(annotation)
 
 
 def _place(exons: pl.DataFrame, contigs: Contigs) -> pl.DataFrame:
@@ -108,15 +113,17 @@ def _number_transcripts(exons: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame
     return exons.select("key", pl.col("start", "end") + pl.col("origin")), described
 
 
-def _join_across_gaps(exons: pl.DataFrame) -> pl.DataFrame:
-    """Also sorts them, and drops transcripts without an intron."""
+def _join_across_gaps(exons: pl.DataFrame) -> tuple[pl.DataFrame, list[int]]:
+    """Also sorts them, and drops transcripts without an intron. Those that had a gap are returned too."""
     key = exons["key"].to_numpy().astype(np.int64) << _AXIS_BITS
-    start, end = merge_intervals(key + exons["start"].to_numpy(), key + exons["end"].to_numpy(), SHORTEST_INTRON - 1)
+    start, end = merge_intervals(key + exons["start"].to_numpy(), key + exons["end"].to_numpy())
+    bridged = start[1:][start[1:] - end[:-1] < SHORTEST_INTRON] >> _AXIS_BITS
+    start, end = merge_intervals(start, end, SHORTEST_INTRON - 1)
     key = start >> _AXIS_BITS
     joined = pl.DataFrame(
         {"key": key.astype(np.uint32), "start": start - (key << _AXIS_BITS), "end": end - (key << _AXIS_BITS)}
     )
-    return joined.filter(np.bincount(key)[key] > 1)
+    return joined.filter(np.bincount(key)[key] > 1), bridged.tolist()
 
 
 def _group_into_genes(exons: pl.DataFrame, described: pl.DataFrame) -> pl.DataFrame:
@@ -133,12 +140,16 @@ def _group_into_genes(exons: pl.DataFrame, described: pl.DataFrame) -> pl.DataFr
     )
 
 
-def _transcripts(transcripts: pl.DataFrame, first_name: int) -> Transcripts:
+def _transcripts(transcripts: pl.DataFrame, first_name: int, absent: int) -> Transcripts:
     count = pl.col("introns").cast(pl.Int64) + 1
     return _arrays(
         Transcripts,
         transcripts.with_columns(
-            pl.col(CDS_COLUMNS).fill_null(0),
+            *(
+                pl.when(phase=-1).then(CDS_UNKNOWN).otherwise(end).fill_null(absent).alias(end)
+                for end in ("cds_start", "cds_end")
+            ),
+            pl.col("phase").fill_null(0).clip(0),
             gene="locus",
             name=pl.int_range(pl.len()) + first_name,
             first_edge=2 * (count.cum_sum() - count),

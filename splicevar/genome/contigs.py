@@ -37,6 +37,17 @@ _GRCH38 = {
 """Each chromosome's accession version and length."""
 
 
+_GRCH37 = (
+    249250621, 243199373, 198022430, 191154276, 180915260, 171115067, 159138663, 146364022, 141213431, 135534747,
+    135006516, 133851895, 115169878, 107349540, 102531392, 90354753, 81195210, 78077248, 59128983, 63025520, 48129895,
+    51304566, 155270560, 59373566,
+)  # fmt: skip
+HUMAN_ASSEMBLIES = {
+    "GRCh38": {name: length for name, (_, length) in _GRCH38.items()},
+    "GRCh37": dict(zip(_GRCH38, _GRCH37, strict=True)),
+}
+
+
 def names_other_assembly(name: str, length: int) -> bool:
     """Whether an accession is GRCh38's and the contig of this length is not, or the other way round."""
     accession = re.fullmatch(r"NC_\d+\.(\d+)", name.upper())

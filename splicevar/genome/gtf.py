@@ -13,9 +13,11 @@ from splicevar.core.errors import GenomeError
 
 _CHUNK = 4 << 20
 _COLUMNS = ["contig", "source", "feature", "start", "end", "score", "strand", "phase", "attributes"]
-_CODING = ["CDS", "stop_codon"]
-"""GTF leaves the stop codon out of the CDS, and GFF3 does not. Together they are the same in both."""
-_NEVER_PARENTS = ["UTR", "start_codon", "five_prime_UTR", "three_prime_UTR", "cDNA_match", "match"]
+_CODING = {"CDS": 3, "start_codon": 1, "stop_codon": 2}
+"""GTF leaves the stop codon out of the CDS, and GFF3 does not. Together they are the same in both.
+The bits say which of its two ends a row tells of.
+"""
+_NEVER_PARENTS = ["UTR", "five_prime_UTR", "three_prime_UTR", "cDNA_match", "match"]
 _PARENT = ["contig", "strand", "parent"]
 CDS_COLUMNS = ("cds_start", "cds_end", "phase")
 
@@ -24,7 +26,8 @@ def read_exons(path: Path) -> pl.DataFrame:
     """One or more rows per transcript, each with some of its exons, 0-based and half-open.
 
     Columns: contig, strand (1 or -1), start and end (lists), transcript, gene_id, gene, coding (true where the
-    file gives no type), rank (as in `Transcripts`), and cds_start, cds_end and phase (null without a CDS).
+    file gives no type), rank (as in `Transcripts`), and cds_start, cds_end and phase (null without a CDS;
+    the phase is -1 where only one end of it is known, or the RNA differs from the genome by an indel).
     """
     gff3, waiting, parts, coding = None, [], [], []
     try:
@@ -44,7 +47,11 @@ def read_exons(path: Path) -> pl.DataFrame:
     rows = pl.concat(parts)
     _refuse(path, rows.filter(pl.col("parent").is_null(), exon=True), "the exon has no transcript_id or Parent")
     exons = _link_gff3(rows) if gff3 else _link_gtf(rows)
-    exons = exons.join(_whole_cds(pl.concat(coding)), on=_PARENT, how="left")
+    exons = exons.join(_whole_cds(pl.concat(coding)), on=_PARENT, how="left").with_columns(
+        phase=pl.when((pl.col("ends") < 3) | pl.col("differs") & pl.col("ends").is_not_null())
+        .then(-1)
+        .otherwise("phase")
+    )
     gene_id = pl.coalesce("gene_id", "gene", "transcript")
     return exons.filter(pl.col("strand") != 0).select(
         "contig",
@@ -104,13 +111,14 @@ def _value(gff3: bool, *keys: str) -> pl.Expr:
 def _coding(rows: pl.DataFrame, gff3: bool) -> pl.DataFrame:
     """As `_whole_cds`, for the rows of one chunk."""
     parents = _value(gff3, "Parent").str.split(",") if gff3 else pl.concat_list(_value(gff3, "transcript_id"))
-    rows = rows.filter(pl.col("feature").is_in(_CODING)).select(
+    rows = rows.filter(pl.col("feature").is_in(list(_CODING))).select(
         "contig",
         pl.col("strand").cast(pl.Int8),
         parent=parents,
         cds_start=pl.col("start") - 1,
         cds_end="end",
         phase=pl.col("phase").str.strip_chars().replace_strict({"1": 1, "2": 2}, default=0, return_dtype=pl.Int8),
+        ends=pl.col("feature").replace_strict(_CODING, return_dtype=pl.Int8),
     )
     return _whole_cds(rows.explode("parent"))
 
@@ -121,7 +129,7 @@ def _whole_cds(pieces: pl.DataFrame) -> pl.DataFrame:
     return (
         pieces.sort(along)
         .group_by(_PARENT)
-        .agg(pl.col("cds_start").min(), pl.col("cds_end").max(), pl.col("phase").first())
+        .agg(pl.col("cds_start").min(), pl.col("cds_end").max(), pl.col("phase").first(), pl.col("ends").bitwise_or())
     )
 
 
@@ -140,7 +148,9 @@ def _describe(rows: pl.DataFrame, gff3: bool) -> pl.DataFrame:
         key: pl.when(~exon).then(value(name)) for key, name in (("id", "ID"), ("name", "Name")) if gff3
     }
     ids |= {"label": value("transcript_id")} if gff3 else {}
-    rows = rows.filter(exon | (pl.col("feature") == "transcript") | gff3, ~pl.col("feature").is_in(_CODING)).select(
+    rows = rows.filter(
+        exon | (pl.col("feature") == "transcript") | gff3, ~pl.col("feature").is_in(list(_CODING))
+    ).select(
         "line",
         "contig",
         pl.col("strand").cast(pl.Int8),
@@ -154,6 +164,7 @@ def _describe(rows: pl.DataFrame, gff3: bool) -> pl.DataFrame:
         rank=pl.max_horizontal(
             2 * tagged("MANE[_ ]Select"), tagged("MANE[_ ]Plus[_ ]Clinical|Ensembl_canonical|RefSeq[_ ]Select")
         ),
+        differs=text.str.contains("RefSeq transcript has [^;]*(?:indel|frameshift)"),
         **ids,
     )
     return rows.group_by(pl.exclude("line", "start", "end"), maintain_order=True).agg(
@@ -163,7 +174,7 @@ def _describe(rows: pl.DataFrame, gff3: bool) -> pl.DataFrame:
 
 def _link_gtf(rows: pl.DataFrame) -> pl.DataFrame:
     """Some GTFs put names and tags on the transcript's row alone."""
-    transcripts = rows.group_by(_PARENT).agg(pl.col("gene_id", "gene", "coding", "rank").max())
+    transcripts = rows.group_by(_PARENT).agg(pl.col("gene_id", "gene", "coding", "rank", "differs").max())
     exons = rows.filter("exon").select(*_PARENT, "start", "end", transcript="parent")
     return exons.join(transcripts, on=_PARENT)
 
@@ -183,6 +194,7 @@ def _link_gff3(rows: pl.DataFrame) -> pl.DataFrame:
             gene=pl.coalesce("gene_gene", "name_gene", "gene_rna", "gene"),
             coding=pl.coalesce("coding_gene", "coding_rna", "coding"),
             rank=pl.max_horizontal("rank", "rank_rna"),
+            differs=pl.any_horizontal("differs", pl.col("differs_rna").fill_null(False)),
         )
     )
     # RefSeq gives one accession to a transcript's several placements; only their IDs tell them apart.

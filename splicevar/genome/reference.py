@@ -1,6 +1,7 @@
 """A genome with its genes, and the checks that they belong to each other and to a VCF."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -8,7 +9,8 @@ import numpy as np
 
 from splicevar.core.errors import GenomeError
 from splicevar.genome.annotation import Annotation
-from splicevar.genome.contigs import MITOCHONDRION, Contigs, common_name, some_names
+from splicevar.genome.cds import with_stop_codons
+from splicevar.genome.contigs import HUMAN_ASSEMBLIES, MITOCHONDRION, Contigs, common_name, some_names
 from splicevar.genome.sequence import Genome
 from splicevar.genome.store.annotation_file import cached_annotation
 from splicevar.genome.windows import N, has_core, middle
@@ -29,6 +31,20 @@ class Reference:
     narrowed: bool = False
     """Whether it has only some of that reference's transcripts."""
 
+    @cached_property
+    def assembly(self) -> str:
+        """Its name, if the chromosomes' lengths tell it; else the FASTA's."""
+        contigs = self.genome.contigs
+        for name, lengths in HUMAN_ASSEMBLIES.items():
+            same = [
+                contigs.length[index] == length
+                for each, length in lengths.items()
+                if (index := contigs.find(each)) >= 0
+            ]
+            if same and all(same):
+                return name
+        return self.fasta_name
+
 
 def read_reference(fasta: Path, gtf: Path, transcripts: list[str] | None = None) -> Reference:
     from splicevar.genome.fasta import Fasta
@@ -39,7 +55,8 @@ def read_reference(fasta: Path, gtf: Path, transcripts: list[str] | None = None)
         return read_exons(gtf)
 
     genome = Fasta(fasta)
-    reference = Reference(genome, cached_annotation(gtf, exons, genome.contigs, transcripts), fasta.name, gtf.name)
+    annotation = with_stop_codons(cached_annotation(gtf, exons, genome.contigs, transcripts), genome)
+    reference = Reference(genome, annotation, fasta.name, gtf.name)
     check_genes(reference)
     return reference
 

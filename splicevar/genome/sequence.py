@@ -11,6 +11,7 @@ import numpy as np
 from splicevar.core.arrays import Array, gather
 from splicevar.core.errors import GenomeError
 from splicevar.core.files import fill_from
+from splicevar.core.texts import Texts
 from splicevar.genome.contigs import PADDING, Contigs
 from splicevar.genome.windows import N, cut
 
@@ -53,6 +54,13 @@ class Genome(ABC):
 
     def fetch(self, starts: Array, ends: Array, gap: int = MERGE_GAP) -> Excerpt:
         return Excerpt(*gather(self.read, starts, ends, gap), self.contigs)
+
+    def texts(self, starts: Array, ends: Array) -> Texts:
+        """The codes of intervals. An empty one costs no read."""
+        some, first = ends > starts, np.zeros(len(starts), np.int64)
+        excerpt = self.fetch(starts[some], ends[some])
+        first[some] = excerpt.locate(starts[some])
+        return Texts(excerpt.codes, first, first + (ends - starts) * some)
 
     def windows(self, junctions: Array, strands: Array, half: int) -> Array:
         return self.fetch(junctions - half, junctions + half, gap=512).windows(junctions, strands, half)

@@ -28,6 +28,11 @@ def stretches(codes: Array, firsts: Array, lengths: Array, strands: Array) -> Te
     return Texts(_read(codes, *integers(firsts, lengths, strands)), ends - lengths, ends)
 
 
+def along(codes: Texts, strands: Array) -> Texts:
+    """Reverse-complemented where the strand is -1."""
+    return stretches(codes.data, np.where(strands > 0, codes.start, codes.end), codes.lengths, strands)
+
+
 @kernel
 def _read(codes: Array, firsts: Array, lengths: Array, strands: Array) -> Array:
     found, at = np.empty(lengths.sum(), np.uint8), 0

@@ -10,6 +10,7 @@ from splicevar.core.arrays import Array, kernel
 
 A, C, G, T, N = range(5)
 LETTERS = "ACGTN"
+_COMPLEMENT = str.maketrans("ACGT", "TGCA")
 DONOR, ACCEPTOR = range(2)
 KINDS = ("donor", "acceptor")
 CORE = np.array([[G, T], [A, G]], np.uint8)
@@ -36,8 +37,17 @@ def encode(letters: str | Array) -> Array:
     return _encode(letters)
 
 
+def spell(codes: Array) -> Array:
+    """As ASCII bytes."""
+    return np.frombuffer(LETTERS.encode(), np.uint8)[codes]
+
+
 def decode(codes: Array) -> str:
-    return np.frombuffer(LETTERS.encode(), np.uint8)[codes].tobytes().decode()
+    return spell(codes).tobytes().decode()
+
+
+def reverse_complement(letters: str) -> str:
+    return letters.translate(_COMPLEMENT)[::-1]
 
 
 @kernel

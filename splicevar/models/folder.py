@@ -22,6 +22,11 @@ def shipped_folder() -> Path:
     return package / "weights" if (package / "weights").is_dir() else package.parent / "weights"
 
 
+def shipped_file(name: str, with_context: bool) -> Path:
+    plain = shipped_folder() / name.replace(".", "-no-context.")
+    return plain if plain.is_file() and not with_context else shipped_folder() / name
+
+
 @dataclass(frozen=True)
 class WeightsFolder:
     path: Path
@@ -39,8 +44,7 @@ class WeightsFolder:
 
     def stand_in(self, name: str) -> Path:
         """The shipped file for a name. The context model is human and is never lent, nor is a file that needs it."""
-        plain = shipped_folder() / name.replace(".", "-no-context.")
-        return plain if plain.is_file() and not self.has(CONTEXT_FILE) else shipped_folder() / name
+        return shipped_file(name, self.has(CONTEXT_FILE))
 
     def adopt(self, name: str) -> None:
         """Make the shipped file the folder's own."""

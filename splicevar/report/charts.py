@@ -9,7 +9,8 @@ from matplotlib.transforms import Affine2D
 
 from splicevar.evaluation.metrics import Ranking
 from splicevar.evaluation.motifs import Motif
-from splicevar.report.style import BLUE, GREEN, GREY, ORANGE, PURPLE, SKY, VERMILION, drawing, render
+from splicevar.report.canvas import BLUE, GREEN, GREY, ORANGE, PURPLE, SKY, VERMILION
+from splicevar.report.style import drawing, render
 
 _LOGO_COLUMNS = 8
 

@@ -7,31 +7,54 @@ from typing import Any
 import jinja2
 import numpy as np
 
-from splicevar.annotate.results import results_of
-from splicevar.annotate.stream import each_chunk, provenance
-from splicevar.annotate.summary import Summary
-from splicevar.core.errors import SplicevarError
-from splicevar.report.explanation import Explanation, explain
-from splicevar.report.sentence import sentence
+from splicevar.annotate.stream import provenance
+from splicevar.core.tables import printable
+from splicevar.report.explanation import Explanation, explain_all
+from splicevar.report.sentence import WHY_NOT_ASSESSED
+from splicevar.report.shortlist import Row, Shortlist, refuse_more_than
 from splicevar.report.variant_figure import variant_figure
-from splicevar.scoring.assessment import Assessment
-from splicevar.scoring.curves import DIGITS
+from splicevar.report.variant_tables import variant_tables
 from splicevar.scoring.scorer import Scorer
-from splicevar.variants.pasted import Variant
-from splicevar.vcf.reader import Source
-from splicevar.vcf.records import Records
 
-MOST_ROWS = 20_000
+MOST_ROWS, MOST_NOT_ASSESSED = 20_000, 5_000
+_HEADINGS = {
+    "gene": "Gene",
+    "hgvs_c": "c. name",
+    "score": "Score",
+    "band": "Effect",
+    "exon": "Place",
+    "rna": "Likeliest RNA",
+    "protein": "Protein",
+    "nmd": "NMD",
+    "protein_lost": "Protein lost",
+    "transcript": "Transcript",
+    "id": "ID",
+    "filter": "FILTER",
+    "carriers": "Carriers",
+}
+"""Of the shortlist's columns. The sentence tells the others."""
+
+
+def _shown(value: Any) -> Any:
+    return (
+        "" if value is None else value if hasattr(value, "__html__") or not isinstance(value, str) else printable(value)
+    )
+
+
 _TEMPLATES = jinja2.Environment(
-    loader=jinja2.PackageLoader("splicevar.report"), autoescape=True, trim_blocks=True, lstrip_blocks=True
+    loader=jinja2.PackageLoader("splicevar.report"),
+    autoescape=True,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    finalize=_shown,
 )
 
 
 def page(template: str, scorer: Scorer, **values: Any) -> str:
-    script = _TEMPLATES.get_template("sort.js").render()
+    script = _TEMPLATES.get_template("page.js").render()
     script_hash = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
     return _TEMPLATES.get_template(template).render(
-        provenance=provenance(scorer, ""), script_hash=script_hash, **values
+        provenance=provenance(scorer, ""), assembly=scorer.reference.assembly, script_hash=script_hash, **values
     )
 
 
@@ -39,38 +62,44 @@ def picture(shown: Explanation) -> str:
     return "data:image/svg+xml;base64," + base64.b64encode(variant_figure(shown, "svg")).decode()
 
 
+def explained(shown: Explanation) -> dict[str, Any]:
+    """What the templates need of one variant."""
+    return {"shown": shown, "picture": picture(shown), "tables": variant_tables(shown), "title": shown.main.name[:100]}
+
+
 def variant_page(scorer: Scorer, shown: Explanation) -> str:
-    return page("variant.html", scorer, shown=shown, picture=picture(shown))
+    return page("variant.html", scorer, **explained(shown))
 
 
-def vcf_page(
-    scorer: Scorer, source: Source, name: str, threshold: float, pictures: int, threads: int = 1
-) -> tuple[str, Summary]:
-    """The alleles that score at least `threshold`, worst first; the first few have pictures."""
-
-    def passing(records: Records, assessment: Assessment) -> tuple[list[Variant], Assessment]:
-        rows = np.flatnonzero(assessment.score.round(DIGITS) >= threshold)
-        passed, contigs = assessment.only(rows), records.contig[records.owners()[rows]]
-        alleles = passed.alleles
-        fields = zip(contigs, (alleles.position + 1).tolist(), alleles.ref.tolist(), alleles.alt.tolist(), strict=True)
-        return [Variant(records.contig_names[contig], pos, ref, alt) for contig, pos, ref, alt in fields], passed
-
-    total, found = Summary(), []
-    for variants, passed in each_chunk(source, scorer, passing, total, threads):
-        results = results_of(variants, passed, scorer.reference)
-        found += [(result, variants[row], passed, row) for row, result in enumerate(results)]
-        if len(found) > MOST_ROWS:
-            raise SplicevarError(
-                f"over {MOST_ROWS:,} variants pass, which is the limit for a report; raise --threshold"
-            )
-    found.sort(key=lambda each: -(each[0].score or 0))
-    rows = [
-        (
-            result,
-            variant,
-            sentence(result, "its gene"),
-            picture(explain(scorer, variant, passed.only(np.array([row])))) if rank < pictures else None,
-        )
-        for rank, (result, variant, passed, row) in enumerate(found)
+def vcf_page(shortlist: Shortlist, name: str, pictures: int, threads: int = 1) -> str:
+    """The highest score first; the first few have pictures."""
+    hits: list[Row] = []
+    others: list[Row] = []
+    for row in shortlist.rows(threads):
+        if row.finding or len(others) < MOST_NOT_ASSESSED:
+            (hits if row.finding else others).append(row)
+        refuse_more_than(MOST_ROWS, len(hits))
+    hits.sort(key=lambda row: -row.score)
+    drawn = [
+        (row.variant, row.assessment[0].only(np.array(row.assessment[1:])), row.finding.transcript_row)
+        for row in hits[:pictures]
+        if row.assessment and row.finding
     ]
-    return page("vcf.html", scorer, name=name, rows=rows, threshold=threshold, summary=total.as_dict()), total
+
+    def named(rows: list[Row]) -> list[dict[str, Any]]:
+        return [
+            dict(zip(shortlist.columns, row.cells(), strict=True), variant=row.variant, info=row.info) for row in rows
+        ]
+
+    return page(
+        "vcf.html",
+        shortlist.scorer,
+        title=name,
+        headings={key: text for key, text in _HEADINGS.items() if key != "carriers" or shortlist.source.header.samples},
+        hits=named(hits),
+        others=named(others),
+        pictures=list(map(picture, explain_all(shortlist.scorer, drawn))),  # type: ignore[arg-type]
+        shortlist=shortlist,
+        summary=shortlist.summary.as_dict(),
+        reasons=WHY_NOT_ASSESSED,
+    )

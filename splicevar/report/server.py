@@ -1,67 +1,114 @@
 """The local page of `splicevar serve`."""
 
+import io
+from collections.abc import Mapping
 from typing import Any
+from urllib.parse import urlencode
 
-from flask import Flask, Response, request
+import numpy as np
+from flask import Flask, Response, redirect, request
 from werkzeug.exceptions import RequestEntityTooLarge
 
 from splicevar.core.errors import SplicevarError
-from splicevar.exons import table as exon_table
+from splicevar.core.tables import write_rows
+from splicevar.exons.table import LONGEST_PASTE
+from splicevar.genome.windows import DONOR, N, has_core
 from splicevar.report.explanation import explain
-from splicevar.report.pages import page, picture
+from splicevar.report.gene_table import gene_table, pasted_table
+from splicevar.report.pages import explained, page
+from splicevar.report.variant_figure import variant_figure
 from splicevar.scoring.scorer import Scorer
-from splicevar.variants.pasted import Variant
 
-LONGEST_VARIANT, LONGEST_GENE = 5000, 100
+LIMITS = {"variant": 5000, "gene": 100, "sequence": LONGEST_PASTE}
+LONGEST_ADDRESS = 30_000
+_HEADERS = {
+    "X-Frame-Options": "DENY",
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "no-referrer",
+    "Cache-Control": "no-store",
+}
+_TYPES = {"svg": "image/svg+xml", "png": "image/png", "pdf": "application/pdf", "tsv": "text/tab-separated-values"}
 
 
 def create_app(scorer: Scorer, hosts: list[str] | None) -> Flask:
     """It answers only to the names in `hosts`, so that another site cannot reach it by renaming this machine."""
-    app = Flask(__name__, static_folder=None)
-    app.config.update(MAX_CONTENT_LENGTH=4 * exon_table.LONGEST_PASTE, TRUSTED_HOSTS=hosts)
+    app, examples = Flask(__name__, static_folder=None), _examples(scorer)
+    app.config.update(MAX_CONTENT_LENGTH=4 * LONGEST_PASTE, TRUSTED_HOSTS=hosts)
 
     def show(status: int = 200, **values: Any) -> Response:
-        limits = {"variant": LONGEST_VARIANT, "gene": LONGEST_GENE, "sequence": exon_table.LONGEST_PASTE}
-        headers = {"Cache-Control": "no-store", "X-Frame-Options": "DENY", "X-Content-Type-Options": "nosniff"}
-        return Response(page("home.html", scorer, limits=limits, **values), status, headers)
+        form = request.values if status != 413 else {}
+        common = {"limits": LIMITS, "examples": examples, "form": form, "query": urlencode(request.args)}
+        return Response(page("home.html", scorer, **common, **values), status, _HEADERS)
 
-    @app.get("/")
-    def home() -> Response:
-        return show(form={})
+    def attachment(data: bytes | str, name: str, kind: str) -> Response:
+        headers = _HEADERS | {"Content-Disposition": f"attachment; filename=splicevar-{name}.{kind}"}
+        return Response(data, 200, headers, _TYPES[kind])
 
-    # Forms are posted, so that variants stay out of logs and browser history.
-    @app.post("/")
-    def answer() -> Response:
-        form = request.form.to_dict()
-        try:
-            return show(form=form, **_answer(scorer, form))
-        except SplicevarError as error:
-            return show(400, form=form, error=str(error))
+    @app.route("/", methods=["GET", "POST"])
+    def home() -> Any:
+        if request.form and len(query := urlencode(request.form)) <= LONGEST_ADDRESS:
+            return redirect(f"/?{query}#result", 303)
+        return show(**_answer(scorer, request.values))
+
+    @app.get("/picture.<any(svg, png, pdf):kind>")
+    def save_picture(kind: str) -> Response:
+        return attachment(variant_figure(explain(scorer, _text(request.args, "variant")), kind), "picture", kind)
+
+    @app.get("/<any(outcomes, sites, exons):name>.tsv")
+    def save_table(name: str) -> Response:
+        columns, rows = _answer(scorer, request.args).get("tables", {}).get(name, ([], []))
+        write_rows(file := io.StringIO(), [columns, *rows])
+        return attachment(file.getvalue(), name, "tsv")
+
+    @app.errorhandler(SplicevarError)
+    def refused(error: Exception) -> Response:
+        return show(400, error=str(error), title="Not read")
 
     @app.errorhandler(RequestEntityTooLarge)
     def too_large(_: Exception) -> Response:
-        return show(413, form={}, error=f"the input is longer than {exon_table.LONGEST_PASTE:,} characters, the limit")
+        return show(413, error=f"the input is longer than {LONGEST_PASTE:,} characters, the limit")
 
     return app
 
 
-def _answer(scorer: Scorer, form: dict[str, str]) -> dict[str, Any]:
-    def text(name: str, limit: int) -> str:
-        if not 0 < len(value := form[name].strip()) <= limit:
-            raise SplicevarError(f"enter a {name} of at most {limit:,} characters")
-        return value
+def _text(form: Mapping[str, str], name: str) -> str:
+    if not 0 < len(value := form.get(name, "").strip()) <= LIMITS[name]:
+        raise SplicevarError(f"enter a {name} of at most {LIMITS[name]:,} characters")
+    return value
 
+
+def _answer(scorer: Scorer, form: Mapping[str, str]) -> dict[str, Any]:
     if "variant" in form:
-        shown = explain(scorer, Variant.parse(text("variant", LONGEST_VARIANT)))
-        return {"shown": shown, "picture": picture(shown)}
+        return explained(explain(scorer, _text(form, "variant")))
     if "gene" in form:
-        exons = exon_table.exons_of_genes(scorer.reference, [text("gene", LONGEST_GENE)])
-        if not len(exons):
-            raise SplicevarError("that gene has no internal exon, and only those have a class")
-        rows = list(exon_table.exon_rows(exons, scorer.reference, scorer.models.exons))
-        return {"columns": exon_table.PLACE_COLUMNS + exon_table.CLASS_COLUMNS, "rows": rows}
+        return {"tables": {"exons": gene_table(scorer, gene := _text(form, "gene"))}, "title": f"Exons of {gene}"}
+    if "sequence" not in form:
+        return {}
     lengths = [form.get(name, "").replace(",", "").strip() for name in ("before", "after")]
     if not all(length.isdecimal() and len(length) < 10 for length in lengths):
         raise SplicevarError("give the lengths of both introns as whole numbers")
-    inputs = exon_table.pasted_exon(form.get("sequence", ""), *map(int, lengths))
-    return {"columns": exon_table.CLASS_COLUMNS, "rows": exon_table.class_rows(inputs, scorer.models.exons)}
+    table = pasted_table(scorer, form["sequence"], *map(int, lengths))
+    return {"tables": {"exons": table}, "title": f"A pasted exon of {table[1][0][5]} nt"}
+
+
+def _examples(scorer: Scorer) -> dict[str, list[str]]:
+    """A broken donor of an internal exon of this reference, and its gene."""
+    genome, annotation = scorer.reference.genome, scorer.reference.annotation
+    sites = annotation.sites
+    rows = np.flatnonzero((sites.kind == DONOR) & (sites.usage == sites.usage.max()) & (sites.exon >= 0))
+    own = annotation.transcripts[sites.transcript[rows]]
+    sites = sites[
+        rows[
+            np.argsort(-(2 * (own.cds_end > 0) + (own.rank > 0) + annotation.genes.coding[own.gene]), kind="stable")[
+                :2000
+            ]
+        ]
+    ]
+    windows = genome.windows(sites.junction, sites.strand, 300)
+    if not len(sites := sites[has_core(windows, sites.kind) & (windows != N).all(1)][:1]):
+        return {"variant": [], "gene": []}
+    contig, forward = genome.contigs.at(sites.junction)[0], bool(sites.strand[0] > 0)
+    pos = sites.junction[0] - genome.contigs.start[contig] + forward
+    text = f"{genome.contigs.names[contig]}:{pos}:{'G:A' if forward else 'C:T'}"
+    main = explain(scorer, text).main
+    return {"variant": [text, *[f"{main.transcript}:{main.hgvs_c}"] * bool(main.hgvs_c)], "gene": [main.gene]}

@@ -1,4 +1,4 @@
-"""What all pictures share: colours that colour-blind readers can tell apart (Okabe and Ito), and saving."""
+"""What all pictures by Matplotlib share: its settings, and saving."""
 
 import io
 import threading
@@ -13,15 +13,6 @@ from matplotlib.figure import Figure
 from splicevar.core.errors import SplicevarError
 from splicevar.core.files import replacing
 
-BLUE, ORANGE, GREEN, VERMILION, PURPLE, SKY, GREY = (
-    "#0072B2",
-    "#E69F00",
-    "#009E73",
-    "#D55E00",
-    "#CC79A7",
-    "#56B4E9",
-    "#777777",
-)
 FORMATS = ("png", "svg", "pdf")
 _SETTINGS: dict[Any, Any] = {
     "font.size": 9,

@@ -1,166 +1,141 @@
-"""The picture of one variant. Every panel reads along the transcript, from left to right."""
+"""The picture of one variant. Every panel reads along the transcript, and one with nothing to show is left out."""
 
 import textwrap
 
-import matplotlib as mpl
 import numpy as np
-from matplotlib.axes import Axes
-from matplotlib.patches import Rectangle
-from matplotlib.ticker import FuncFormatter, MaxNLocator
 
-from splicevar.genome.windows import KINDS
-from splicevar.report.explanation import COMPLEMENT, LETTERS_SHOWN, Explanation, Profile
-from splicevar.report.sentence import is_destroyed
-from splicevar.report.style import BLUE, GREEN, GREY, ORANGE, VERMILION, drawing, render
+from splicevar import __version__
+from splicevar.report.alignment import CUT
+from splicevar.report.canvas import BLUE, GREEN, GREY, INK, LETTER_WIDTH, PALE, VERMILION, Box, Canvas, Label, Line
+from splicevar.report.explanation import Explanation
+from splicevar.report.rna_panel import draw_rnas
+from splicevar.report.sentence import told_hits
 
-_FAINTEST = 0.01
+WIDTH, LEFT, RIGHT = 800, 20, 780
+_INDENT = 62
+_DARKEST = np.array([8, 64, 129])
 
 
 def variant_figure(shown: Explanation, format_: str) -> bytes:
-    with drawing(8, 8.2) as figure:
-        figure.text(0.03, 0.975, f"{shown.variant}   {shown.gene}", size=13, weight="bold", va="top")
-        figure.text(0.03, 0.94, textwrap.fill(shown.sentence, 105), size=9.5, va="top")
-        _exons(figure.add_axes((0.09, 0.775, 0.87, 0.065)), shown)
-        _sites(figure.add_axes((0.09, 0.615, 0.87, 0.125)), shown, shown.ref, is_alt=False)
-        _sites(figure.add_axes((0.09, 0.465, 0.87, 0.125)), shown, shown.alt, is_alt=True)
-        _junction(figure.add_axes((0.09, 0.275, 0.57, 0.095)), shown)
-        _classes(figure.add_axes((0.79, 0.275, 0.17, 0.095)), shown)
-        _heat_map(figure.add_axes((0.09, 0.075, 0.81, 0.12)), figure.add_axes((0.915, 0.075, 0.015, 0.12)), shown)
-        return render(figure, format_)
+    canvas, main = Canvas(WIDTH, 14), shown.main
+    _paragraph(canvas, main.name[:130] + "..." * (len(main.name) > 130), 17, bold=True)
+    strand = "plus" if main.strand > 0 else "minus"
+    _paragraph(canvas, f"{shown.assembly} {shown.variant}; {strand} strand; {main.place}", 12, GREY)
+    canvas.height += 6
+    _paragraph(canvas, shown.sentence, 12.5)
+    canvas.height += 14
+    draw_rnas(canvas, shown, LEFT, RIGHT)
+    _sequence(canvas, shown)
+    if not any(each.outcome == "exon_deletion" for each in main.outcomes):
+        _sites(canvas, shown)
+        _heat_map(canvas, shown)
+    for note in shown.notes:
+        _paragraph(canvas, f"Note: {note}.", 11, VERMILION)
+    footer = "Predictions for research use only; confirm them in RNA. Not to scale."
+    _paragraph(canvas, f"splicevar {__version__}, {shown.assembly}. {footer}", 11, GREY)
+    canvas.height += 12
+    return canvas.render(format_)
 
 
-def _along_transcript(axes: Axes, shown: Explanation) -> None:
-    axes.set_xlim(*shown.view[:: shown.strand])
-    axes.axvspan(*shown.changed, color="black", alpha=0.1, lw=0)
-    axes.axvline(sum(shown.changed) / 2, color="black", lw=0.8, ls=":")
+def _paragraph(canvas: Canvas, text: str, size: float, colour: str = INK, bold: bool = False) -> None:
+    for line in textwrap.wrap(
+        text, int((RIGHT - LEFT) / (size * LETTER_WIDTH * (1.15 if bold else 0.95))), break_on_hyphens=False
+    ):
+        canvas.height += 1.4 * size
+        canvas.add(Label(LEFT, canvas.height - 0.3 * size, line, size, colour, bold=bold))
 
 
-def _exons(axes: Axes, shown: Explanation) -> None:
-    _along_transcript(axes, shown)
-    axes.axhline(0, color=GREY, lw=1, zorder=1)
-    for start, end, in_use in sorted(shown.exons, key=lambda exon: exon[2]):
-        if start < shown.view[1] and end > shown.view[0]:
-            height = 1.1 if in_use else 0.55
-            axes.add_patch(
-                Rectangle((start, -height / 2), end - start, height, fc="#555555" if in_use else "#BBBBBB", zorder=2)
+def _sequence(canvas: Canvas, shown: Explanation) -> None:
+    columns = shown.columns
+    _paragraph(canvas, "Sequence, 5\u2032 to 3\u2032; the reference's exons are shaded", 12, bold=True)
+    y, step = canvas.height + 4, (RIGHT - _INDENT) / len(columns)
+    canvas.add(Label(LEFT, y + 15, "REF", 11, GREY), Label(LEFT, y + 35, "ALT", 11, GREY))
+    exonic = False
+    for index, column in enumerate(columns):
+        x, exonic = _INDENT + index * step, exonic if column.base is None else shown.in_exon(column.base)
+        if exonic and column.ref != CUT:
+            canvas.add(Box(x, y, step + 0.3, 41, PALE))
+    for index, column in enumerate(columns):
+        x, look = (
+            _INDENT + (index + 0.5) * step,
+            (VERMILION, "middle", True) if column.ref != column.alt else (INK, "middle", False),
+        )
+        canvas.add(Label(x, y + 15, column.ref, 13, anchor="middle"), Label(x, y + 35, column.alt, 13, *look))  # type: ignore[arg-type]
+    bases, depth = [column.base for column in columns], 0
+    for hit in told_hits(shown.main):
+        # The exon's base at the junction is right of an acceptor and left of a donor.
+        is_donor, base = hit.effect.site == "donor", shown.origin + hit.effect.position - 1
+        if base in bases:
+            x, colour = (
+                _INDENT + (bases.index(base) + is_donor) * step,
+                VERMILION if hit.is_loss and hit.broken else BLUE if hit.is_loss else GREEN,
             )
-    if shown.new_exon and shown.worst:
-        start, end = shown.new_exon
-        colour = GREEN if (shown.worst.length_change or 0) > 0 else VERMILION
-        axes.add_patch(Rectangle((start, -0.55), end - start, 1.1, fc="white", ec=colour, hatch="////", zorder=3))
-        axes.text(
-            (start + end) / 2,
-            -0.7,
-            f"{shown.worst.length_change:+d} nt",
-            color=colour,
-            ha="center",
-            va="top",
-            clip_on=True,
-        )
-    axes.plot(sum(shown.changed) / 2, 0.9, "v", color="black")
-    axes.set_ylim(-1.4, 1.2)
-    axes.set_axis_off()
-    axes.set_title(f"Exons, 5\u2032 to 3\u2032 ({'plus' if shown.strand > 0 else 'minus'} strand; minor ones pale)")
+            depth += 13
+            canvas.add(Line(x, y + 21 * (not hit.is_loss), x, y + 42 + depth, colour, 1.5))
+            canvas.add(Label(x + 4, y + 42 + depth, f"{'' if hit.is_loss else 'new '}{hit.effect.site}", 11, colour))
+    canvas.height += 62 + depth
 
 
-def _sites(axes: Axes, shown: Explanation, profile: Profile, is_alt: bool) -> None:
-    _along_transcript(axes, shown)
-    for kind, (colour, marker) in enumerate(((BLUE, "o"), (ORANGE, "s"))):
-        rows = (profile.kind == kind) & (profile.probability >= _FAINTEST)
-        axes.vlines(profile.place[rows], 0, profile.probability[rows], colour, lw=1.4)
-        axes.plot(profile.place[rows], profile.probability[rows], marker, color=colour, ms=4.5, label=KINDS[kind])
-    axes.set(ylim=(0, 1.22), yticks=[0, 0.5, 1], ylabel="ALT" if is_alt else "REF", xticks=[])
-    if not is_alt:
-        axes.legend(
-            loc="lower right", bbox_to_anchor=(1, 0.95), ncols=2, handletextpad=0, columnspacing=0.8, borderpad=0
-        )
+def _sites(canvas: Canvas, shown: Explanation) -> None:
+    if not (hits := told_hits(shown.main)):
         return
-    axes.xaxis.set_major_locator(MaxNLocator(5, integer=True))
-    axes.xaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:,.0f}"))
-    axes.set_xlabel(f"position on {shown.variant.chrom}")
-    harmful = [
-        (place, effect)
-        for place, effect in zip(shown.junctions, shown.result.effects, strict=True)
-        if effect.gene == shown.gene and "variant" not in effect.consequence
-    ]
-    for index, (place, effect) in enumerate(sorted(harmful, key=lambda each: each[0] * shown.strand)):
-        lost = effect.consequence.endswith("loss")
-        colour, side = VERMILION if lost else GREEN, -1 if index == 0 and len(harmful) > 1 else 1
-        axes.annotate(
-            "",
-            (place, effect.p_alt),
-            (place, effect.p_ref),
-            arrowprops={"arrowstyle": "-|>", "color": colour, "lw": 1.6},
+    _paragraph(canvas, "Probability of each site, in REF and in ALT", 12, bold=True)
+    for hit in hits:
+        effect, y = hit.effect, canvas.height + 6
+        name = (
+            f"{effect.site.capitalize()} of exon {(effect.exon_number or '').partition('/')[0]}"
+            if hit.is_loss
+            else f"New {effect.site}"
         )
-        label = f"{effect.site} {('lost' if is_destroyed(effect) else 'weakened') if lost else 'gained'}"
-        at = (place, 1.1 - 0.2 * max(index - 1, 0))
-        axes.annotate(
-            label,
-            at,
-            (3 * side, 0),
-            textcoords="offset points",
-            color=colour,
-            weight="bold",
-            va="center",
-            ha="left" if side > 0 else "right",
+        canvas.add(Label(LEFT, y + 15, f"{name} at {effect.position:,}", 11))
+        for row, (value, colour) in enumerate(
+            ((effect.p_ref, "#aaaaaa"), (effect.p_alt, VERMILION if hit.is_loss else GREEN))
+        ):
+            canvas.add(Box(290, y + 12 * row, 400, 10, "#f3f3f3"), Box(290, y + 12 * row, 400 * value, 10, colour))
+            canvas.add(Label(696, y + 12 * row + 9, f"{('REF', 'ALT')[row]} {value:.2f}", 10, GREY))
+        canvas.height += 30
+    if classes := shown.classes:
+        _paragraph(
+            canvas,
+            "Class of the reference's exon: " + ", ".join(f"{name} {share:.2f}" for name, share in classes.items()),
+            11,
+            GREY,
         )
+    canvas.height += 16
 
 
-def _junction(axes: Axes, shown: Explanation) -> None:
-    worst, (ref, alt) = shown.worst, shown.sequences
-    for row, letters in enumerate((alt, ref)):
-        for column, letter in enumerate(letters):
-            changed = not row and letter != ref[column]
-            style = {"color": VERMILION, "weight": "bold"} if changed else {}
-            axes.text(column + 0.5, row + 0.5, letter, family="monospace", size=11, ha="center", va="center", **style)  # type: ignore[arg-type]
-    if worst:
-        exon_start = 0 if worst.site == "donor" else LETTERS_SHOWN
-        axes.add_patch(Rectangle((exon_start, 0), LETTERS_SHOWN, 2, fc="#E6E6E6"))
-        for start, label in ((exon_start, "exon"), (LETTERS_SHOWN - exon_start, "intron")):
-            axes.text(start + LETTERS_SHOWN / 2, -0.1, label, color=GREY, ha="center", va="top")
-        axes.axvline(LETTERS_SHOWN, color="black", lw=1)
-    axes.set(xlim=(0, 2 * LETTERS_SHOWN), ylim=(0, 2), xticks=[], yticks=[0.5, 1.5], yticklabels=["ALT", "REF"])
-    axes.tick_params(length=0)
-    axes.spines[:].set_visible(False)
-    title = f"Sequence at the {worst.site} at {worst.position:,}" if worst else "Sequence at the variant"
-    axes.set_title(title + (" (unchanged here)" if ref == alt else ""))
+def _shade(score: float) -> str:
+    return "#" + bytes(np.rint(244 + (_DARKEST - 244) * score).astype(np.uint8)).hex()
 
 
-def _classes(axes: Axes, shown: Explanation) -> None:
-    axes.set_title(f"Reference exon: {shown.result.exon or 'no class'}", loc="right")
-    if not shown.classes:
-        axes.text(1, 0.5, "no internal exon is near", color=GREY, ha="right")
-        axes.set_axis_off()
+def _heat_map(canvas: Canvas, shown: Explanation) -> None:
+    snvs = shown.snvs
+    if np.isnan(snvs.scores).all():
         return
-    bars = axes.barh(list(shown.classes)[::-1], list(shown.classes.values())[::-1], color=GREY)
-    axes.bar_label(bars, fmt="%.2f", padding=2, size=8)
-    axes.set(xlim=(0, 1.2), xticks=[])
-    axes.spines["bottom"].set_visible(False)
-
-
-def _heat_map(axes: Axes, bar: Axes, shown: Explanation) -> None:
-    forward, count = shown.strand > 0, len(shown.snv_letters)
-    letters, scores, (first, last) = shown.snvs_along_transcript()
-    colours = mpl.colormaps["Blues"].with_extremes(bad="white")
-    image = axes.pcolormesh(
-        np.arange(count + 1) - 0.5, np.arange(5) - 0.5, scores, cmap=colours, vmin=0, vmax=1, ec="#DDDDDD", lw=0.3
+    _paragraph(canvas, "Score of every SNV from {:,} to {:,}".format(*snvs.ends), 12, bold=True)
+    y, step, middle = canvas.height + 5, 16, len(snvs.letters) // 2
+    for (row, column), score in np.ndenumerate(snvs.scores):
+        if score == score:
+            canvas.add(Box(_INDENT + column * step, y + row * step, step - 1, step - 1, _shade(score)))
+    canvas.add(*(Label(LEFT, y + row * step + 12, f"to {base}", 11, GREY) for row, base in enumerate("ACGT")))
+    canvas.add(
+        *(
+            Label(_INDENT + (index + 0.5) * step, y + 78, base, 11, anchor="middle")
+            for index, base in enumerate(snvs.letters)
+        )
     )
-    axes.plot(*np.nonzero(np.isnan(scores))[::-1], ".", color=GREY, ms=3)
-    axes.figure.colorbar(image, cax=bar, ticks=[0, 0.5, 1])
-    if len(shown.variant.ref) == len(shown.variant.alt) == 1:
-        base = shown.variant.alt.upper() if forward else shown.variant.alt.upper().translate(COMPLEMENT)
-        axes.add_patch(
-            Rectangle(
-                (count // 2 - 0.5, "ACGT".index(base) - 0.5), 1, 1, fill=False, ec=VERMILION, lw=2.2, clip_on=False
+    if len(changed := [each.alt for each in shown.columns if each.ref != each.alt]) == 1 and len(
+        shown.variant.ref
+    ) == len(shown.variant.alt):
+        canvas.add(
+            Box(
+                _INDENT + middle * step - 1.5,
+                y + "ACGT".index(changed[0]) * step - 1.5,
+                step + 2,
+                step + 2,
+                edge=VERMILION,
             )
         )
-    axes.set(
-        ylim=(3.5, -0.5),
-        ylabel="changed to",
-        xlabel=f"reference base on the transcript's strand, {first:,} to {last:,}",
-    )
-    axes.set_yticks(range(4), "ACGT")
-    axes.set_xticks(range(count), letters, family="monospace")
-    axes.tick_params(length=0)
-    axes.spines[:].set_visible(False)
-    axes.set_title("Score of every nearby SNV (a dot is the reference base)")
+    canvas.add(*(Box(736, y + 7 * index, 12, 7.3, _shade(1 - index / 8)) for index in range(9)))
+    canvas.add(Label(753, y + 9, "1", 10, GREY), Label(753, y + 63, "0", 10, GREY))
+    canvas.height += 98

@@ -5,8 +5,10 @@ from functools import cached_property
 
 import numpy as np
 
-from splicevar.core.arrays import Array, best_rows, group_max, sigmoid
+from splicevar.core.arrays import Array, best_rows, find_sorted, group_max, sigmoid
+from splicevar.genome.annotation import Annotation
 from splicevar.genome.windows import GAP_MARGIN
+from splicevar.scoring.alternatives import Alternatives
 from splicevar.scoring.curves import BROKEN, DIGITS, LOWEST, ScoreModel
 from splicevar.scoring.events import Event, Events, with_features
 from splicevar.variants.alleles import Alleles, RefChecks, Skip
@@ -38,14 +40,17 @@ class Assessment:
     distance: Array
     """To the nearest annotated site."""
     events: Events
+    event_scores: Array
+    alternatives: Alternatives
     model: ScoreModel
 
     def scored_by(self, model: ScoreModel) -> "Assessment":
-        return replace(self, model=model)
+        return replace(self, model=model, event_scores=model.scores(self.events))
 
     def only(self, rows: Array) -> "Assessment":
         """Of some alleles, in rising order. It keeps nothing of the others alive."""
-        events = self.events[np.isin(self.events.allele, rows)]
+        kept = np.isin(self.events.allele, rows)
+        events, others = self.events[kept], self.alternatives[kept[self.alternatives.event]]
         return replace(
             self,
             alleles=self.alleles[rows].packed(),
@@ -56,20 +61,22 @@ class Assessment:
             awakening=self.awakening[rows],
             distance=self.distance[rows],
             events=replace(events, allele=np.searchsorted(rows, events.allele)),
+            event_scores=self.event_scores[kept],
+            alternatives=replace(others, event=(np.cumsum(kept) - 1)[others.event]),
         )
-
-    @cached_property
-    def event_scores(self) -> Array:
-        """One per event."""
-        return self.model.scores(self.events)
 
     @cached_property
     def _highest(self) -> Array:
         usable = ~self.events.in_gap
         worst = group_max(self.events.allele[usable], self.event_scores[usable], len(self.alleles))
+        return np.fmax(worst, self._least)
+
+    @cached_property
+    def _least(self) -> Array:
+        """The score without any event."""
         least, (rows, features) = np.where(self.in_gene, LOWEST, np.nan), self.latent
         least[rows] = self.model.latent_scores(features)
-        return np.fmax(worst, least)
+        return least
 
     @cached_property
     def latent(self) -> tuple[Array, Array]:
@@ -131,20 +138,38 @@ class Assessment:
         return np.append(self.events.exon_class, -1)[self.most_affected()]
 
     @cached_property
+    def _pairs(self) -> tuple[Array, Array]:
+        events, rows = self.events, self.counted
+        return np.unique(events.allele[rows] << 32 | events.gene[rows], return_inverse=True)
+
+    @cached_property
+    def gene_scores(self) -> tuple[Array, Array]:
+        """Sorted keys, `allele << 32 | gene`, where an allele has events in a gene, and the worst one's score."""
+        pairs, pair = self._pairs
+        return pairs, group_max(pair, self.event_scores[self.counted], len(pairs))
+
+    def in_genes(self, annotation: Annotation) -> tuple[Array, Array, Array]:
+        """Every scored allele with each gene that it lies in or reaches, sorted, and its score there."""
+        edits, (keys, scores) = self.haplotypes.edits, self.gene_scores
+        edit, gene = annotation.genes_over(edits.start, edits.end + edits.shift)
+        pairs = np.union1d(keys, (edits.allele[edit] << 32 | gene)[self.score[edits.allele[edit]] > 0])
+        own = np.append(scores, LOWEST)[find_sorted(keys, pairs)]
+        return pairs >> 32, pairs % (1 << 32), np.fmax(own, self._least[pairs >> 32])
+
+    @cached_property
     def listed(self) -> tuple[Array, Array]:
         """The rows of the events worth reporting, and the score of each one's gene.
 
         Per allele and gene, these are the most affected donor and acceptor, and a notable gain.
         """
-        rows, events = self.counted, self.events
+        rows, events, (pairs, pair) = self.counted, self.events, self._pairs
         scores, is_loss = self.event_scores[rows], events.is_loss[rows]
-        pairs, pair = np.unique(events.allele[rows] << 32 | events.gene[rows], return_inverse=True)
         notable = (scores.round(DIGITS) >= LISTED) | (-self._falls[rows] >= NOTABLE_RISE)
         slot = 3 * pair + np.where(is_loss, events.kind[rows], 2)
         best = best_rows(slot, np.where(is_loss, self._weight[rows], scores + notable), 3 * len(pairs))
         best = best[best >= 0]
         best = best[is_loss[best] | notable[best]]
-        return rows[best], group_max(pair, scores, len(pairs))[pair[best]]
+        return rows[best], self.gene_scores[1][pair[best]]
 
 
 def importance(events: Events, scores: Array) -> Array:

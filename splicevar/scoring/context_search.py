@@ -22,6 +22,8 @@ USUAL_EXON, LENGTH_COST = 150, 0.015
 LENIENCE = 2.5
 """Added to the log-odds when new sites are ranked, since few real pseudoexons reach a probability of a half."""
 FAINTEST = 1e-6
+FAINTEST_SITE = -9.0
+"""Below these log-odds a site takes over from none."""
 LONG_INSERTION, DORMANT = 100, -2.0
 """An insertion of this length may hold sites of these log-odds by chance."""
 
@@ -111,6 +113,19 @@ class ContextSearch:
         merit = self.view.changes.alt[change, ANY] - LENGTH_COST * (length - USUAL_EXON).clip(0) - 1e-9 * length
         best = best_rows(row, merit, len(gains))
         return rows[best >= 0], self.view.changes[change[best[best >= 0]]]
+
+    def best_sites(self, first: Candidates, length: Array, count: int) -> tuple[Array, Array]:
+        changes = self.view.changes
+        row, change = self.view.between(
+            first.allele, first.strand, first.kind, first.x, first.x + first.strand * length
+        )
+        strong = np.flatnonzero(changes.alt[change, ANY] >= FAINTEST_SITE)
+        row, change = row[strong], change[strong]
+        best = top_rows(changes.alt[change, ANY] - 1e-9 * abs(changes.x[change] - first.x[row]), count, row)
+        return row[best], changes.x[change[best]]
+
+    def judge(self, sites: Candidates) -> tuple[Array, Array]:
+        return self.view.change_at(sites.allele, sites.strand, sites.kind, sites.x)
 
     def site_features(self, effects: SiteEffects) -> Array:
         """How the annotated sites fare. One that the model does not score, such as an AT, keeps what it had."""

@@ -2,7 +2,7 @@
 
 import json
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +22,7 @@ MOST_LATENT = 0.05
 """The most that an allele scores with no event to show for it."""
 HARMFUL = 0.2
 """From this score on, a detail entry's consequence names a loss or a gain."""
+HIGH = 0.5
 BROKEN = 0.6
 """The least score where the RNA cannot be spliced as before at a site in use, however weak the site looks."""
 MINOR = (0.4, 0.499)
@@ -66,6 +67,8 @@ class ScoreModel:
     """Per event: `bias`, and `curves`, each a list of [feature value, log-odds] that is flat past its ends."""
     cascade: Cascade
     record: dict[str, Any]
+    outcomes: dict[str, float] = field(default_factory=dict)
+    """The weights that rank outcomes; empty in a file that has none."""
 
     @classmethod
     def load(cls, path: Path) -> "ScoreModel":
@@ -73,6 +76,9 @@ class ScoreModel:
             record = json.loads(path.read_text("utf-8-sig"))
             check_format(path, record)
             events, cascade = record.pop("events"), Cascade(**record.pop("cascade", {}))
+            outcomes = {name: float(weight) for name, weight in record.pop("outcomes", {}).items()}
+            if not np.isfinite(sum(outcomes.values())):
+                raise ValueError("a weight of the outcomes is not finite")
             for event in {*(kind.name for kind in SCORED), *events}:
                 for points in events[event]["curves"].values():
                     x, y = np.array(points, float).T
@@ -80,16 +86,15 @@ class ScoreModel:
                         raise ValueError(f"a curve of '{event}' is out of order or not finite")
         except (ValueError, KeyError, TypeError, AttributeError) as error:
             raise ModelError(f"{path} is not a splicevar score model, or is damaged: {error}") from error
-        return cls(events, cascade, record)
+        return cls(events, cascade, record, outcomes)
 
     @property
     def uses_context(self) -> bool:
         return any(CONTEXT_FEATURES & event["curves"].keys() for event in self.events.values())
 
     def save(self, path: Path) -> None:
-        text = json.dumps(
-            {"format": FORMAT, **self.record, "cascade": vars(self.cascade), "events": self.events}, indent=1
-        )
+        parts = {"cascade": vars(self.cascade), "events": self.events, "outcomes": self.outcomes}
+        text = json.dumps({"format": FORMAT, **self.record, **parts}, indent=1)
         with replacing(path) as draft:
             draft.write_text(re.sub(r"\[\s+(-?[\d.]+),\s+(-?[\d.]+)\s+\]", r"[\1, \2]", text) + "\n")
 

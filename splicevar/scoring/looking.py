@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from splicevar.core.arrays import Array, Columns, expand, merge_intervals
+from splicevar.core.arrays import Array, Columns, merge_intervals
 from splicevar.genome.contigs import Contigs
 from splicevar.genome.strands import from_first_base, strand_keys, stretches
 from splicevar.models.context import HALO, STEP, ContextEngine, Scored
@@ -103,7 +103,7 @@ def look(sequences: Sequences, looks: Looks, engine: ContextEngine) -> View:
 
 def _probes(haplotypes: Haplotypes, looks: Looks) -> Probes:
     """One for an edit that keeps the length. Another has two, of which the upstream one takes the edit itself."""
-    row, edit = expand(*np.searchsorted(haplotypes.edits.allele, [looks.allele, looks.allele + 1]))
+    row, edit = haplotypes.edits_of(looks.allele)
     edits, start, looks = haplotypes.edits[edit], haplotypes.edit_x[edit], looks[row]
     inserted, forward = edits.inserted.lengths, looks.strand > 0
     end, replaced = start + inserted + edits.shift, edits.replaced

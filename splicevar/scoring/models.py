@@ -1,7 +1,7 @@
 """Everything in a weights folder that scoring at one window needs."""
 
 import hashlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
@@ -12,7 +12,7 @@ from splicevar.models.context import ContextEngine
 from splicevar.models.cpu.context import CpuContext
 from splicevar.models.cpu.gate import Gate
 from splicevar.models.engine import SiteEngine, load_engine
-from splicevar.models.folder import CONTEXT_FILE, EXONS_FILE, WeightsFolder, score_file, sites_file
+from splicevar.models.folder import CONTEXT_FILE, EXONS_FILE, WeightsFolder, score_file, shipped_file, sites_file
 from splicevar.models.weights import Weights
 from splicevar.scoring.curves import ScoreModel
 
@@ -68,6 +68,9 @@ class Models:
         score_path = paths[-1] = own.stand_in(score_file(window)) if refit else score_path
 
         score, context = ScoreModel.load(score_path), None
+        if not score.outcomes:
+            like = shipped_file(score_file(window), score.uses_context)
+            score = replace(score, outcomes=ScoreModel.load(like).outcomes)
         if score.uses_context:
             if not own.has(CONTEXT_FILE):
                 raise ModelError(f"{score_path} needs the {CONTEXT_FILE} that it was fitted with; copy that there too")

@@ -69,6 +69,17 @@ class MotifSearch:
         best = best[best >= 0]
         return Partners(row[best], row[best], length[best], feature_table(partner=strength[best]))
 
+    def best_sites(self, first: Candidates, length: Array, count: int) -> tuple[Array, Array]:
+        at, cascade = self.sequences.origin[first.allele] + first.x - first.strand, self.models.score.cascade
+        search = Searches(*integers(at, first.strand, first.strand, first.kind, 1, length + 1))
+        steps = best_motifs(self.sequences.codes, search, self.models.core.motifs, count, cascade.partner_motif)
+        row = np.nonzero(steps)[0]
+        return row, first.x[row] + first.strand[row] * (steps[steps > 0] - 1)
+
+    def judge(self, sites: Candidates) -> tuple[Array, Array]:
+        ref, alt = before_and_after(self.sequences, sites, self.models.core)
+        return np.stack([ref, ref], 1), np.stack([alt, alt], 1)
+
     def site_features(self, effects: SiteEffects) -> Array:
         return feature_table(usage=np.full(len(effects), np.nan))
 

@@ -7,7 +7,7 @@ import numpy as np
 from splicevar.core.arrays import Array, best_rows
 from splicevar.genome.annotation import Annotation
 from splicevar.scoring.events import Event, Events, overlaid
-from splicevar.scoring.gains import Gains, Partners
+from splicevar.scoring.gains import Candidates, Gains, Partners
 from splicevar.scoring.losses import SiteEffects, effect_rows
 from splicevar.scoring.models import Models
 from splicevar.scoring.settings import Settings, settings_of
@@ -42,6 +42,12 @@ class Search(Protocol):
 
     def site_features(self, effects: SiteEffects) -> Array:
         """What it adds to the features of annotated sites."""
+
+    def best_sites(self, first: Candidates, length: Array, count: int) -> tuple[Array, Array]:
+        """(Row, `x`) of the `count` strongest sites from each junction to `length` bases downstream."""
+
+    def judge(self, sites: Candidates) -> tuple[Array, Array]:
+        """Log-odds in the reference and in the haplotype, as (site, `ANY` or `MAJOR`)."""
 
 
 def gain_events(search: Search, effects: SiteEffects) -> list[Events]:

@@ -38,10 +38,8 @@ def contacts(edits: Edits, sites: Sites, annotation: Annotation) -> Contacts:
     low, high = core - ((length == 0) & ~on_right), core + 2 + ((length == 0) & on_right)
     touched = (edits.start < high) & (edits.end + edits.shift > low)
 
-    exon_deleted = _covers(edits, sites.junction, sites.exon_end) & (edits.growth < 0)
-    intron_deleted = (
-        _covers(edits, sites.junction, sites.intron_end) & (length == sites.intron_length) & (inserted == 0)
-    )
+    exon_deleted = covers(edits, sites.junction, sites.exon_end) & (edits.growth < 0)
+    intron_deleted = covers(edits, sites.junction, sites.intron_end) & (length == sites.intron_length) & (inserted == 0)
     first, last = np.sort([sites.junction, sites.intron_end], 0)
     inside = (first - edits.start).clip(0) <= np.minimum(last - edits.end, edits.shift)
     too_short = (
@@ -58,7 +56,7 @@ def contacts(edits: Edits, sites: Sites, annotation: Annotation) -> Contacts:
     return Contacts(touched | exon_deleted | too_short, exon_deleted, intron_deleted, too_short, exon_lost, unmoved)
 
 
-def _covers(edits: Edits, one: Array, other: Array) -> Array:
+def covers(edits: Edits, one: Array, other: Array) -> Array:
     """Whether some placement of each edit replaces all that lies between two junctions."""
     least, most = np.maximum(one, other) - edits.end, np.minimum(one, other) - edits.start
     return least.clip(0) <= np.minimum(most, edits.shift)
@@ -67,10 +65,7 @@ def _covers(edits: Edits, one: Array, other: Array) -> Array:
 def _spares_neighbours(edits: Edits, sites: Sites, annotation: Annotation) -> Array:
     """Whether the site's exon is an internal one, and the deletion leaves the sites of the exons on both sides."""
     transcripts, chains = annotation.transcripts[sites.transcript], annotation.chains
-    first, last = (
-        chains.edges_before(transcripts, np.minimum(sites.junction, sites.exon_end)),
-        2 * transcripts.exon_count - 1,
-    )
+    first, last = chains.edges_before(transcripts, np.minimum(sites.junction, sites.exon_end)), transcripts.last_edge
     before, after = (chains.edge(transcripts, (first + step).clip(0, last)) for step in (-1, 2))
     return (first > 0) & (first + 1 < last) & (before + 2 <= edits.start) & (edits.end + edits.shift <= after - 2)
 

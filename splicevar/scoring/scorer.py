@@ -9,8 +9,10 @@ import numpy as np
 from splicevar.core.arrays import Array, group_max
 from splicevar.genome.reference import Reference
 from splicevar.genome.windows import GAP_MARGIN
-from splicevar.scoring.assessment import Assessment, without_repeats
+from splicevar.scoring.alternatives import Alternatives, alternatives
+from splicevar.scoring.assessment import LISTED, Assessment, without_repeats
 from splicevar.scoring.context_search import ContextSearch
+from splicevar.scoring.curves import DIGITS
 from splicevar.scoring.events import Events
 from splicevar.scoring.looking import look
 from splicevar.scoring.losses import SiteEffects, loss_events, only_deletes_introns, site_effects, sites_in_reach
@@ -37,21 +39,29 @@ class Scorer:
     def __post_init__(self) -> None:
         self.unedited = Unedited(self.reference, self.models)
 
-    def assess(self, alleles: Alleles) -> Assessment:
+    def assess(self, alleles: Alleles, least: float = LISTED) -> Assessment:
+        """Alternative sites are sought for the events that score `least`."""
         annotation, models, count = self.reference.annotation, self.models, len(alleles)
         edits, unread, checks = to_edits(alleles, self.reference, models.sites.half)
         haplotypes, span = Haplotypes(edits, count), (edits.start, edits.end + edits.shift)
         in_gene = np.bincount(edits.allele[annotation.near_gene(*span, 0)], minlength=count) > 0
         distance = -group_max(edits.allele, -annotation.distance_to_site(*span), count)
-        beside_gap, awakening, events = np.zeros(count, bool), np.full(count, np.nan), []
+        beside_gap, awakening = np.zeros(count, bool), np.full(count, np.nan)
+        events: list[Events] = []
+        scores, others = [], []
         for some in self._steps(haplotypes):
             sequences = some.read(self.reference.genome, self._flank)
             beside_gap[sequences.beside_gap()] = True
             effects = site_effects(sequences, self.reference, models, self.unedited)
             search = self._search(sequences, effects, awakening)
-            events.append(without_repeats(self._events(some, effects, search), models.score))
-        found = in_gene, beside_gap, awakening, distance, Events.concatenate(events)
-        return Assessment(alleles, checks, unread, haplotypes, *found, models.score)
+            found = without_repeats(self._events(some, effects, search), models.score)
+            scores.append(models.score.scores(found))
+            others.append(alternatives(search, found, np.flatnonzero(scores[-1].round(DIGITS) >= least)))
+            others[-1].event[:] += sum(map(len, events))
+            events.append(found)
+        of_events = Events.concatenate(events), np.concatenate(scores), Alternatives.concatenate(others)
+        of_alleles = unread, haplotypes, in_gene, beside_gap, awakening, distance
+        return Assessment(alleles, checks, *of_alleles, *of_events, models.score)
 
     @property
     def _flank(self) -> int:
@@ -86,4 +96,5 @@ class Scorer:
         events.same_rna[:] = only_deletes_introns(events, effects, haplotypes, annotation)
         strand, gene = annotation.genes.strand[events.gene], annotation.genes.order[events.gene]
         along = events.kind, events.x * strand, events.junction * strand
-        return events[np.lexsort((events.transcript, *along, events.event, gene, events.allele))]
+        rank = annotation.transcripts.rank[events.transcript]
+        return events[np.lexsort((events.transcript, -rank, *along, events.event, gene, events.allele))]

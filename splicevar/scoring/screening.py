@@ -44,9 +44,6 @@ def _for_gains(
     edit, gene = annotation.genes_over(edits.start, edits.end + edits.shift)
     edit, strand = split_keys(np.unique(strand_keys(edit, annotation.genes.strand[gene])))
     short = np.maximum(edits.inserted.lengths, edits.end - edits.start) <= LONGEST_EDIT
-    close = (np.diff(edits.allele) == 0) & (edits.start[1:] - (edits.end + edits.shift)[:-1] < cascade.reach)
-    short[1:] &= ~close
-    short[:-1] &= ~close
     judged = short[edit]
     guesses = guess(sequences, edit[judged], strand[judged], gate, tracks)
 

@@ -67,11 +67,8 @@ def _in_haplotype(haplotypes: Haplotypes, gains: Gains, junction: Array, side: A
 def _in_each_transcript(gains: Gains, junction: Array, annotation: Annotation) -> Settings:
     row, transcript = annotation.transcripts_across(junction, gains.gene)
     transcripts, chains = annotation.transcripts[transcript], annotation.chains
-    junction, side, last = junction[row], gains.exon_side[row], 2 * transcripts.exon_count - 1
-    # The base on the exon's side of the junction decides whether it lies in an exon.
-    following = chains.edges_before(transcripts, junction + (side > 0))
-    exonic, inner = following % 2 == 1, following - (side < 0)
-    rival = np.where(exonic, inner - side, inner)
+    junction, side, last = junction[row], gains.exon_side[row], transcripts.last_edge
+    exonic, inner, rival = chains.around(transcripts, junction, side)
     inward, outward = (abs(chains.edge(transcripts, edge) - junction) for edge in (inner, inner - side))
     ends = chains.edge(transcripts, rival), (rival > 0) & (rival < last), chains.edge(transcripts, rival + side)
     return Settings(row, transcript, exonic, inward, outward, *ends)

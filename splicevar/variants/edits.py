@@ -50,6 +50,11 @@ def to_edits(alleles: Alleles, reference: Reference, half: int) -> tuple[Edits, 
     return edits[skip[edits.allele] == Skip.none], skip, checks
 
 
+def changes_nothing(alleles: Alleles) -> Array:
+    """Such as `*`, `<NON_REF>`, and an ALT that repeats its REF."""
+    return _classify(*alleles.alt.parts)[0] | _repeats(*alleles.ref.parts, *alleles.alt.parts)
+
+
 def _place(alleles: Alleles, contigs: Contigs) -> tuple[Array, Array, Array, Array]:
     """Each allele's span on the axis, the `Skip` that needs no sequence, and whether to read on."""
     silent, symbolic = _classify(*alleles.alt.parts)
@@ -100,6 +105,15 @@ def _classify(data: Array, start: Array, end: Array) -> tuple[Array, Array]:
         symbolic[row] |= end[row] == start[row]
         silent[row] = end[row] - start[row] <= 9 and number in _SILENT
     return silent, symbolic
+
+
+@kernel
+def _repeats(refs: Array, ref_start: Array, ref_end: Array, alts: Array, start: Array, end: Array) -> Array:
+    same = ref_end - ref_start == end - start
+    for row in range(len(start)):
+        for i in range((end[row] - start[row]) * same[row]):
+            same[row] &= refs[ref_start[row] + i] & 0xDF == alts[start[row] + i] & 0xDF
+    return same
 
 
 _SILENT = tuple(

@@ -114,6 +114,47 @@ class Haplotypes:
         row, segment = expand(*self._holding(allele, relative, True))
         return _distinct(self._places(row, self._segments[segment], relative[row] - self._segments.drift[segment]))
 
+    def as_seen(self, allele: Array, junctions: Array) -> tuple[Array, Array, Array]:
+        """Each junction's `x` as seen from the left and from the right, and whether it has one.
+
+        If not, these are where the bases on its left end, and where those on its right begin.
+        """
+        relative, segments = junctions - self.origin[allele], self._segments
+        first, past = self._holding(allele, relative, True)
+        left, right = (
+            (relative - segments.drift[each]).clip(segments.low[each], segments.high[each])
+            for each in (np.minimum(first, past - 1), np.maximum(first, past - 1))
+        )
+        return left, right, past > first
+
+    def edits_of(self, allele: Array) -> tuple[Array, Array]:
+        """Every (question, edit of its allele)."""
+        return expand(*np.searchsorted(self.edits.allele, [allele, allele + 1]))
+
+    def span(self, allele: Array) -> tuple[Array, Array]:
+        """The stretch of the axis that holds every placement of each allele's edits."""
+        last = np.searchsorted(self.edits.allele, allele, "right") - 1
+        return self.origin[allele], self.edits.end[last] + self.edits.shift[last]
+
+    def downstream(self, allele: Array, strands: Array) -> tuple[Array, Array]:
+        """The stretch of the axis that each allele replaces, placed as far downstream as it goes, as in its name."""
+        first, last = (
+            self.edits[rows] for rows in np.searchsorted(self.edits.allele, [allele, allele + 1]) - [[0], [1]]
+        )
+        return first.start + first.shift * (strands > 0), last.end + last.shift * (strands > 0)
+
+    def bases(self, allele: Array, low: Array, high: Array, genome: Genome) -> Texts:
+        """From one `x` to another, however far from the edits."""
+        row, edit = self.edits_of(allele)
+        edits, x, low, high = self.edits[edit], self.edit_x[edit], low[row], high[row]
+        first, last, past = self._firsts[edit], np.roll(self._firsts, -1)[edit], x + edits.inserted.lengths
+        since, until = np.where(first, low, np.roll(past, 1)), np.where(last, high, past)
+        since, start, end, until = (each.clip(low, high) for each in (since, x, past, until))
+        before = genome.texts(edits.start - x + since, edits.start - x + start)
+        after = genome.texts(edits.end - past + end, edits.end - past + np.maximum(until, end))
+        inserted = Texts(edits.inserted.data, edits.inserted.start + start - x, edits.inserted.start + end - x)
+        return beside([before, inserted, after]).join(np.bincount(row, minlength=len(allele)), b"")
+
     def distance_to(self, allele: Array, x: Array, junctions: Array, sides: Array) -> Array:
         """From each `x` to the farthest place of a junction of the reference, counted to that side; NaN if deleted."""
         places = self.after_edits(allele, junctions)

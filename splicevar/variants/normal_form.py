@@ -26,8 +26,13 @@ class Replacements(Columns):
     ref: Texts
     alt: Texts
 
-    def trimmed(self) -> "Replacements":
+    def trimmed(self, anchor_first: bool = False) -> "Replacements":
+        """Shared bases at the end go first, unless the first base is to go before those, as a VCF's anchor."""
         before, after = _shared_ends(*self.ref.parts, *self.alt.parts)
+        if anchor_first:
+            anchor = (before == 0) & (after == np.minimum(self.ref.lengths, self.alt.lengths))
+            anchor &= self.ref.data[self.ref.start] == self.alt.data[self.alt.start]
+            before, after = before + anchor, after - anchor
         ref, alt = (Texts(each.data, each.start + before, each.end - after) for each in (self.ref, self.alt))
         return Replacements(self.allele, self.start + before, self.end - after, ref, alt)
 

@@ -15,9 +15,13 @@ from splicevar.variants.alleles import Alleles
 
 _SPELLING = re.compile(
     r"(?P<chrom>[^\s:]{1,200}?)(?:\s*:\s*(?:g\.)?|[-_\s]+)(?P<pos>\d[\d,]{0,14})[-_:\s]*(?:(?:\.|rs\d+)\s+)?"
-    r"(?P<ref>[ACGTN]+)(?:\s*(?:->|[>/:_\u2192-])\s*|\s+)(?P<alt>[ACGTN]+)",
+    r"(?P<ref>[ACGTN]+)(?:\s*(?:->|[>/:_-])\s*|\s+)(?P<alt>[ACGTN]+)",
     re.IGNORECASE,
 )
+_VCF_LINE = re.compile(
+    r"(?P<chrom>\S+) (?P<pos>\d{1,15}) \S+ (?P<ref>[ACGTN]+) (?P<alt>[ACGTN,]+)(?: |$)", re.IGNORECASE
+)
+_TYPOGRAPHY = dict.fromkeys([*range(0x2010, 0x2016), 0x2212], "-") | {0x2192: ">", 0x2217: "*", 0x200B: "", 0xFEFF: ""}
 
 
 class Variant(NamedTuple):
@@ -29,12 +33,12 @@ class Variant(NamedTuple):
     alt: str
 
     @classmethod
-    def parse(cls, text: str) -> "Variant":
-        if not (found := _SPELLING.fullmatch(" ".join(re.sub("[\u2010-\u2015]", "-", text).split()))):
-            raise SplicevarError(
-                f"cannot read '{text[:60]}' as a variant; give genome coordinates as in a VCF, such as "
-                "chr20:123456:G:A or chr20:123456:GTC:G"
-            )
+    def parse(cls, text: str) -> "Variant | None":
+        """Of `tidied` text that gives a position, REF and ALT."""
+        if not (found := _SPELLING.fullmatch(text) or _VCF_LINE.match(text)):
+            return None
+        if "," in found["alt"]:
+            raise SplicevarError(f"that line has several ALTs ({found['alt'][:40]}); give one at a time")
         return cls(found["chrom"], int(found["pos"].replace(",", "")), found["ref"].upper(), found["alt"].upper())
 
     def __str__(self) -> str:
@@ -42,11 +46,20 @@ class Variant(NamedTuple):
         return f"{self.chrom}:{self.pos} {ref}>{alt}"
 
 
+def tidied(text: str) -> str:
+    """Without the dashes, arrows, quotes and spaces that word processors and web pages put in."""
+    return " ".join(text.translate(_TYPOGRAPHY).split()).strip("'\"")
+
+
+def contig_named(name: str, contigs: Contigs) -> int:
+    index = contigs.find(name)
+    if index >= 0 and name != contigs.names[index] and names_other_assembly(name, contigs.length[index]):
+        raise SplicevarError(f"{name} is from another assembly than the reference; choose the right --reference")
+    return index
+
+
 def as_alleles(variants: Sequence[Variant], contigs: Contigs) -> Alleles:
-    found = {name: contigs.find(name) for name in {variant.chrom for variant in variants}}
-    for name, index in found.items():
-        if index >= 0 and name != contigs.names[index] and names_other_assembly(name, contigs.length[index]):
-            raise SplicevarError(f"{name} is from another assembly than the reference; choose the right --reference")
+    found = {name: contig_named(name, contigs) for name in {variant.chrom for variant in variants}}
     return Alleles(
         np.array([found[variant.chrom] for variant in variants], np.int64),
         np.array([variant.pos - 1 for variant in variants], np.int64),

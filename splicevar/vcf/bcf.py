@@ -1,4 +1,4 @@
-"""BCF records, edited as bytes (BCF 2.2, section 6 of the VCF specification). Sample data is never decoded."""
+"""BCF records, edited as bytes (BCF 2.2, section 6 of the VCF specification). Samples are read only for `calls`."""
 
 import struct
 
@@ -8,6 +8,7 @@ from splicevar.core.arrays import Array, inner_kernel, kernel
 from splicevar.core.errors import VcfError
 from splicevar.core.texts import Texts, beside
 from splicevar.vcf.fields import Values
+from splicevar.vcf.genotypes import MOST_PLOIDY, Calls, add_calls, hashed
 from splicevar.vcf.header import Header
 from splicevar.vcf.records import Chunk, Records
 
@@ -40,7 +41,7 @@ class BcfRecords(Records):
         self._refuse(chunk, (alleles == 0) | (alleles > self._fixed["shared"]))
         self.position, self.alt_counts = self._fixed["position"].astype(np.int64), alleles - 1
 
-        stale = np.array(list(ours.values()))
+        stale = np.array(list(ours.values()), np.int64)
         starts, ends, self._info_start, self._info_end = _parse(
             chunk.data, self._start, self._shared_end, alleles, self._infos, stale
         )
@@ -67,6 +68,23 @@ class BcfRecords(Records):
             return []
         values = self._data[at:end].view(f"<i{_SIZES[type_]}")
         return [value if value > np.iinfo(values.dtype).min + 7 else None for value in values.tolist()]
+
+    def lines(self, rows: Array) -> list[str]:
+        from splicevar.vcf.htslib import convert
+
+        if not len(rows):
+            return []
+        bounds = record_bounds(data := self.with_fields([]))
+        text = convert(self._header, beside([Texts(data, bounds[rows], bounds[rows + 1])]).data, False)[1]
+        return text.tobytes().decode(errors="surrogateescape").split("\n")[:-1]
+
+    def calls(self, rows: Array) -> Calls:
+        samples, counts = (
+            Texts(self._data, self._shared_end[rows], self._end[rows]),
+            self._fixed["format"][rows] & 0xFFFFFF,
+        )
+        keys = (self._header.key_numbers.get(key, -1) for key in ("GT", "PS"))
+        return Calls(*_calls(*samples.parts, counts.astype(np.int64), *self._alts_of(rows), *keys))
 
     def with_fields(self, values: list[Values]) -> Array:
         pieces, fixed = [Texts(self._data, self._start + _FIXED.itemsize, self._info_end)], self._fixed.copy()
@@ -207,3 +225,41 @@ def _descriptors(key: int, type_: int, sizes: Array) -> tuple[Array, Array, Arra
             at = _put_integer(data, at + 1, sizes[row]) if sizes[row] >= 15 else at + 1
         bounds[row + 1] = at
     return data, bounds[:-1], bounds[1:]
+
+
+@inner_kernel
+def _signed(data: Array, at: int, size: int) -> tuple[int, bool]:
+    """Also whether it is a number, and no mark for a missing value or the end of a vector."""
+    number, top = _unsigned(data, at, size), 1 << 8 * size - 1
+    return number - 2 * top * (number >= top), not top <= number < top + 8
+
+
+@kernel
+def _calls(
+    data: Array, start: Array, end: Array, samples: Array, firsts: Array, alts: Array, gt_key: int, ps_key: int
+) -> tuple[Array, Array, Array]:
+    calls, genotype, count = np.empty((3, (end - start).sum()), np.int64), np.empty(MOST_PLOIDY, np.int64), 0
+    for row in range(len(start)):
+        at, gt, ps = start[row], (0, 0, 0), (0, 0, 0)
+        while 0 <= at < end[row]:
+            key, type_, first, past = _info_field(data, at, end[row])
+            at = first + (past - first) * samples[row] if past >= 0 else -1
+            if 0 <= at <= end[row] and type_ > 0:
+                gt = (type_, first, past - first) if key == gt_key else gt
+                ps = (type_, first, past - first) if key == ps_key else ps
+        for sample in range(samples[row] * (INT8 <= gt[0] <= INT32)):
+            size, ploidy, phased, carries = _SIZES[gt[0]], 0, True, False
+            for slot in range(min(gt[2] // size, MOST_PLOIDY)):
+                value, present = _signed(data, gt[1] + sample * gt[2] + slot * size, size)
+                if present:
+                    genotype[ploidy], ploidy = (value >> 1) - 1, ploidy + 1
+                    phased, carries = phased and (slot == 0 or value & 1 == 1), carries or value > 3
+            if carries:
+                own, phase_set = data[ps[1] + sample * ps[2] : ps[1] + (sample + 1) * ps[2]], 0
+                if INT8 <= ps[0] <= INT32 and len(own):
+                    value, present = _signed(own, 0, _SIZES[ps[0]])
+                    phase_set = value * present
+                else:
+                    phase_set = hashed(own)
+                count = add_calls(calls, count, genotype[:ploidy], phased, phase_set, sample, firsts[row], alts[row])
+    return calls[0, :count].copy(), calls[1, :count].copy(), calls[2, :count].copy()

@@ -38,6 +38,10 @@ class Header:
         return self.lines[-1].rstrip().count("\t") + 1
 
     @cached_property
+    def samples(self) -> list[str]:
+        return self.lines[-1].rstrip().split("\t")[9:]
+
+    @cached_property
     def contigs(self) -> dict[str, int | None]:
         """Declared names and lengths."""
         declared = [attributes(line) for line in self.lines if line.startswith("##contig=<")]
@@ -61,12 +65,17 @@ class Header:
                 following = max(following, numbers[found["ID"]] + 1)
         return numbers
 
-    def annotated(self, fields: tuple[Field, ...], provenance: dict[str, str], bcf: bool = False) -> "Header":
+    def annotated(
+        self, fields: tuple[Field, ...], provenance: dict[str, str], bcf: bool = False, dropped: tuple[Field, ...] = ()
+    ) -> "Header":
         """With our lines in place of any earlier ones. For BCF, every key keeps the number that records know it by."""
         ending = "\r\n" if self.lines[-1].endswith("\r\n") else "\n"
         ours = [field.header_line for field in fields]
         ours += [f"{PROVENANCE}{name}={_one_line(text)}" for name, text in provenance.items()]
-        stale = (*(f"##INFO=<ID={field.id}," for field in fields), *(f"{PROVENANCE}{name}=" for name in _RECORDED))
+        stale = (
+            *(f"##INFO=<ID={field.id}," for field in fields + dropped),
+            *(f"{PROVENANCE}{name}=" for name in _RECORDED),
+        )
         lines = [line for line in self.lines[:-1] if not line.startswith(stale)] + [line + ending for line in ours]
         if bcf:
             numbers = dict(self.key_numbers)

@@ -8,6 +8,7 @@ import numpy as np
 from splicevar.core.arrays import Array
 from splicevar.core.texts import Texts
 from splicevar.vcf.fields import Values
+from splicevar.vcf.genotypes import Calls
 
 LONGEST_RECORD = 128 << 20
 _DELETIONS = ("<DEL>", "<DEL:", "<CN0>")
@@ -40,6 +41,18 @@ class Records(ABC):
     @abstractmethod
     def with_fields(self, values: list[Values]) -> Array:
         """The records' bytes, with these INFO fields in place of any earlier values of them."""
+
+    @abstractmethod
+    def lines(self, rows: Array) -> list[str]:
+        """Some records as text, without line ends."""
+
+    @abstractmethod
+    def calls(self, rows: Array) -> Calls:
+        """The ALTs that the samples carry in some records, in their order."""
+
+    def _alts_of(self, rows: Array) -> tuple[Array, Array]:
+        """The row of each one's first ALT, and how many it has."""
+        return (np.cumsum(self.alt_counts) - self.alt_counts)[rows], self.alt_counts[rows]
 
     def __len__(self) -> int:
         return len(self.position)

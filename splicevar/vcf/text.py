@@ -8,8 +8,10 @@ from splicevar.core.arrays import Array, inner_kernel, kernel
 from splicevar.core.errors import VcfError
 from splicevar.core.texts import Texts, beside
 from splicevar.vcf.fields import Values
+from splicevar.vcf.genotypes import Calls
 from splicevar.vcf.header import Header
 from splicevar.vcf.records import Chunk, Records
+from splicevar.vcf.text_samples import text_calls
 
 TAB, NEWLINE, RETURN, SPACE, COMMA, SEMICOLON, EQUALS, DOT, HASH = b"\t\n\r ,;=.#"
 CHROM, POS, ID, REF, ALT, QUAL, FILTER, INFO = range(8)
@@ -46,6 +48,12 @@ class TextRecords(Records):
             if found
             else []
         )
+
+    def lines(self, rows: Array) -> list[str]:
+        return [line.rstrip() for line in Texts(self._info.data, self._line_start[rows], self._line_end[rows]).tolist()]
+
+    def calls(self, rows: Array) -> Calls:
+        return text_calls(Texts(self._info.data, self._info.end[rows] + 1, self._line_end[rows]), *self._alts_of(rows))
 
     def with_fields(self, values: list[Values]) -> Array:
         """Blank lines are dropped; nothing else changes."""

@@ -91,4 +91,4 @@ def test_the_wheel_annotates_outside_the_checkout(run, tmp_path):
         f'PYTHONPATH=site {sys.executable} -c "{program}" annotate {EXAMPLE} -f {FASTA} -g {GTF}', tmp_path
     )
     assert parse(installed.stdout) == parse(run("annotate", EXAMPLE).out)
-    assert (tmp_path / "site/splicevar/report/templates/sort.js").exists()
+    assert (tmp_path / "site/splicevar/report/templates/page.js").exists()

@@ -1,34 +1,50 @@
-import numpy as np
+import re
+from xml.etree import ElementTree
+
 import pytest
 
 from splicevar.report import variant_figure
+from splicevar.report.canvas import VERMILION, Box, Canvas, Label, Line
 from splicevar.report.explanation import explain
-from splicevar.variants.pasted import Variant, as_alleles
-from tests.helpers import EXAMPLE, Locus, chr20, parse, vcf_text
+from tests.helpers import chr20
 
 DONOR_LOSS, MINUS_DONOR_LOSS = "20:398575:G:A", "20:419751:C:T"
 
 
+def rows(shown):
+    return ["".join(getattr(column, side) for column in shown.columns) for side in ("ref", "alt")]
+
+
+@pytest.fixture
+def shapes(scorer, monkeypatch):
+    monkeypatch.setattr(Canvas, "render", lambda canvas, _: canvas.shapes)
+    return lambda text: variant_figure.variant_figure(explain(scorer, text), "svg")
+
+
 @pytest.mark.parametrize("text", [DONOR_LOSS, MINUS_DONOR_LOSS])
 def test_a_broken_donor_reads_along_the_transcript(scorer, text):
-    shown = explain(scorer, Variant.parse(text))
-    assert [letters[16:18] for letters in shown.sequences] == ["GT", "AT"]
-    assert "destroys the donor" in shown.sentence
-    junction = shown.variant.pos - (shown.strand > 0)
-    before, after = (
-        dict(zip(p.place[p.kind == 0], p.probability[p.kind == 0], strict=True)) for p in (shown.ref, shown.alt)
-    )
-    assert (before[junction], after[junction]) == pytest.approx((shown.worst.p_ref, shown.worst.p_alt), abs=1e-3)
-    assert shown.snv_scores["ACGT".index(shown.variant.alt), 20] == pytest.approx(shown.result.score, abs=1e-4)
-    assert shown.snv_letters[20] == shown.variant.ref
+    shown = explain(scorer, text)
+    assert [letters[27:29] for letters in rows(shown)] == ["GT", "AT"]
+    assert [shown.in_exon(column.base) for column in shown.columns[26:28]] == [True, False]
+    assert shown.snvs.scores[0, 20] == pytest.approx(shown.main.score, abs=1e-4) and shown.snvs.letters[20] == "G"
+
+
+@pytest.mark.parametrize("name", ["NM_031229", "NM_144628"])
+def test_an_indel_is_a_gap(scorer, name):
+    ref, alt = rows(explain(scorer, f"{name}:c.100_102del"))
+    assert re.fullmatch("[ACGT]+---[ACGT]+", alt) and sum(map(str.__ne__, ref, alt)) == 3
+    ref, alt = rows(explain(scorer, f"{name}:c.100_102dup"))
+    at = ref.index("---")
+    assert alt[at : at + 3] == alt[at - 3 : at] and sum(map(str.__ne__, ref, alt)) == 3
 
 
 @pytest.mark.parametrize(
-    ("name", "start"), [("x.png", b"\x89PNG"), ("x.svg", b"<?xml"), ("x.pdf", b"%PDF"), ("x.html", b"<!doctype")]
+    ("name", "start"), [("x.png", b"\x89PNG"), ("x.svg", b"<svg"), ("x.pdf", b"%PDF"), ("x.html", b"<!doctype")]
 )
 def test_each_format_is_drawn(run, tmp_path, name, start):
-    run("explain", f"20:398560:{chr20()[398_559:398_600]}:{chr20()[398_559]}", "-o", tmp_path / name)
+    run("explain", "20:g.398561_398600del", "-o", tmp_path / name)
     assert (tmp_path / name).read_bytes().startswith(start)
+    assert name != "x.svg" or "research use" in "".join(ElementTree.parse(tmp_path / name).getroot().itertext())
 
 
 def test_the_terminal_view_and_its_refusals(run):
@@ -36,69 +52,25 @@ def test_the_terminal_view_and_its_refusals(run):
     assert "destroys" in run("explain", "NC_000020.10:g.398575G>A").out
     assert "another assembly" in run("explain", "NC_000020.11:g.398575G>A", status=1).err
     assert "has G there" in run("explain", "20:398575:C:A", status=1).err
-    assert "not in or near" in run("explain", f"20:61000:{chr20()[60_999]}:{chr20()[60_999]}A", status=1).err
+    assert "outside every gene" in run("explain", f"20:61000:{chr20()[60_999]}:{chr20()[60_999]}A", status=1).err
+    assert "same as its REF" in run("explain", "20:398575:G:G", status=1).err
 
 
-def test_a_report_lists_what_passes(run, tmp_path):
-    run("explain", EXAMPLE, "-o", tmp_path / "report.html", "--pictures", 2)
-    passing = sum(float(fields.get("SCORE", 0)) >= 0.5 for fields in parse(run("annotate", EXAMPLE).out))
-    page = (tmp_path / "report.html").read_text()
-    assert (page.count("<td>20:"), page.count("<img")) == (passing, 2)
+@pytest.mark.parametrize("name", ["NM_031229", "NM_144628"])
+def test_deleted_exons_are_bridged_by_one_new_arc_between_numbered_neighbours(scorer, shapes, name):
+    exons = explain(scorer, f"{name}:c.100del").exons
+    (low, high), origin = sorted([*exons[2], *exons[4]])[::3], scorer.reference.genome.contigs.start[0]
+    found = shapes(f"20:g.{low - origin - 20}_{high - origin + 20}del")
+    (arc,) = [each for each in found if isinstance(each, Line) and each.rise and each.colour == VERMILION]
+    labels = {each.text[-1]: each.x for each in found if isinstance(each, Label) and each.y == arc.y1 + 13}
+    assert labels.keys() == {"2", "6"} and labels["2"] < arc.x1 < arc.x2 < labels["6"]
+    assert sum(isinstance(each, Box) and each.dashed for each in found) == 3
 
 
-def test_a_gene_name_stays_text_and_a_symbolic_deletion_is_drawn(run, tmp_path):
-    locus = Locus("-")
-    start, end = locus.span(3_000, 9_000)
-    (tmp_path / "in.vcf").write_text(vcf_text([f"c\t{start}\t.\tN\t<DEL>\t.\t.\tEND={end}"]))
-    run(
-        "explain",
-        tmp_path / "in.vcf",
-        *locus.write(tmp_path, locus.gtf(gene=r"<b>$\x$")),
-        "-o",
-        tmp_path / "report.html",
-    )
-    page = (tmp_path / "report.html").read_text()
-    assert "&lt;b&gt;" in page and "<b>" not in page and "<img" in page
-
-
-def test_a_new_site_inside_an_insertion_is_shown_at_its_gt(scorer):
-    shown = explain(scorer, Variant("20", 398_680, chr20()[398_679], chr20()[398_679] + "TTCCAGGTAAGTATCC"))
-    assert shown.worst.consequence.startswith("splice_donor_gain") and shown.sequences[1][13:22] == "CAGGTAAGT"
-
-
-def test_only_sites_that_the_score_weighed_change_in_the_picture(scorer):
-    for pos in range(398_330, 398_640, 7):
-        variant = Variant("20", pos, chr20()[pos - 1], "G" if chr20()[pos - 1] != "G" else "A")
-        shown, events = (
-            explain(scorer, variant),
-            scorer.assess(as_alleles([variant], scorer.reference.genome.contigs)).events,
-        )
-        changed = shown.ref.place[shown.ref.probability != shown.alt.probability]
-        assert set(changed + scorer.reference.genome.contigs.start[0]) == set(events.junction[events.ref != events.alt])
-
-
-@pytest.mark.parametrize(("text", "direction"), [(DONOR_LOSS, 1), (MINUS_DONOR_LOSS, -1)])
-def test_the_picture_shows_the_site_falling_at_the_end_of_its_exon(scorer, monkeypatch, text, direction):
-    monkeypatch.setattr(variant_figure, "render", lambda figure, _: figure)
-    shown = explain(scorer, Variant.parse(text))
-    exons, ref, alt, letters = variant_figure.variant_figure(shown, "svg").axes[:4]
-    junction = shown.variant.pos - (direction > 0)
-    before, after = (
-        dict(zip(*next(line for line in axes.lines if line.get_label() == "donor").get_data(), strict=True))
-        for axes in (ref, alt)
-    )
-    assert before[junction] > 0.9 and junction not in after
-    assert "donor lost" in [each.get_text() for each in alt.texts]
-    assert junction in [box.get_x() + box.get_width() * (direction > 0) for box in exons.patches[1:]]
-    assert np.sign(np.diff(exons.get_xlim())) == direction
-    marked = [(each.get_text(), each.get_position()) for each in letters.texts if each.get_weight() == "bold"]
-    assert marked == [("A", (16.5, 0.5))]
-
-
-def test_the_sentence_says_what_the_rna_loses(scorer):
-    one_g, exon = (
-        explain(scorer, Variant("20", start, chr20()[start - 1 : end], chr20()[start - 1]))
-        for start, end in ((398_574, 398_575), (398_375, 398_574))
-    )
-    assert "moves the donor" in one_g.sentence and "lose 1 nt" in one_g.sentence
-    assert "removes the exon" in exon.sentence and "lose 199 nt" in exon.sentence
+def test_a_pseudoexon_holds_its_stop_and_a_harmless_variant_has_no_empty_panel(shapes):
+    found = shapes("20:395236:T:G")
+    texts = {each.text: each for each in found if isinstance(each, Label)}
+    left, right = [each for each in found if isinstance(each, Line) and each.rise and each.colour == VERMILION][:2]
+    assert any("GRCh37" in text for text in texts) and any("(RBCK1):c." in text for text in texts)
+    assert left.x2 < min(each.x for each in found if isinstance(each, Label) and each.text == "stop") < right.x1
+    assert not any(isinstance(each, Label) and "Probability" in each.text for each in shapes("20:g.394000del"))

@@ -114,6 +114,8 @@ def test_mirroring_the_genome_changes_nothing(run, tmp_path, window, weights):
                 weights,
             ).out
         )
+        for entry in (entry for fields in found for entry in fields.get("RNA", [])):
+            entry["Start"], entry["End"] = locus.span(int(entry["Start"]) - 1, int(entry["End"]))
         results.append([but_allele(fields, "Strand", "Position") for fields in found])
     assert sum(float(fields.get("GAIN", 0)) > 0.02 for fields in results[0]) > 5
     assert results[0] == results[1]

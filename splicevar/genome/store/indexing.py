@@ -15,9 +15,11 @@ from splicevar.core.compression import DAMAGED
 from splicevar.core.errors import GenomeError
 from splicevar.core.files import digest, fingerprint, replacing
 from splicevar.genome.building import build_annotation
+from splicevar.genome.cds import with_stop_codons
 from splicevar.genome.contigs import PADDING, Contigs
 from splicevar.genome.gtf import read_exons
 from splicevar.genome.reference import check_genes
+from splicevar.genome.sequence import PreparedGenome
 from splicevar.genome.store.prepared import EXONS, SEQUENCE, Prepared, Source
 from splicevar.genome.windows import N, encode
 
@@ -37,7 +39,7 @@ def prepare(fasta: Path, gtf: Path, folder: Path, quiet: bool = True) -> Prepare
             contigs = Contigs(_copy_sequence(fasta, sequence, quiet))
         exons.write_parquet(draft / EXONS)
         prepared = Prepared(draft, contigs, of_fasta, of_gtf)
-        prepared.save(build_annotation(exons, contigs))
+        prepared.save(with_stop_codons(build_annotation(exons, contigs), PreparedGenome(draft / SEQUENCE, contigs)))
         check_genes(prepared.open())
         if folder.exists():
             shutil.rmtree(previous, ignore_errors=True)

@@ -18,6 +18,7 @@ from typing import Any
 from splicevar.core.errors import GenomeError
 from splicevar.core.files import digest, fingerprint
 from splicevar.genome.annotation import Annotation
+from splicevar.genome.cds import with_stop_codons
 from splicevar.genome.contigs import Contigs
 from splicevar.genome.reference import Reference
 from splicevar.genome.sequence import PreparedGenome
@@ -83,7 +84,9 @@ class Prepared:
                 )
         genome = PreparedGenome(self.folder / SEQUENCE, self.contigs)
         if transcripts or self.format < FORMAT:
-            annotation = cached_annotation(self.folder / EXONS, self._exons, self.contigs, transcripts)
+            annotation = with_stop_codons(
+                cached_annotation(self.folder / EXONS, self._exons, self.contigs, transcripts), genome
+            )
         else:
             annotation = load_annotation(self.folder / ANNOTATION)
         return Reference(

@@ -1,20 +1,25 @@
 """The events of labelled variants, as the fit reads them, and their scores out of fold."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from splicevar.core.arrays import Array
 from splicevar.core.errors import ModelError
+from splicevar.evaluation.accuracy import Views
 from splicevar.evaluation.labelled import Assessed
+from splicevar.genome.annotation import Annotation
 from splicevar.scoring.curves import MOST_LATENT, ScoreModel
 from splicevar.scoring.events import Event
 from splicevar.training.folds import balanced_folds
 from splicevar.training.score.curves import Examples, balance, fit_latent, fit_score
 from splicevar.training.score.knots import LATENT, Shape
+from splicevar.training.score.ranking import fit_ranking
 
 FOLDS, BLOCK = 5, 250_000
 
 
-def fit_to(sets: list[Assessed], shape: Shape, used: list[Array] | None = None) -> ScoreModel:
+def fit_to(sets: list[Assessed], shape: Shape, annotation: Annotation, used: list[Array] | None = None) -> ScoreModel:
     """Fit the score to each set's `used` alleles, by default to all."""
     sizes = [len(each.labels) for each in sets]
     firsts, counted = np.cumsum([0, *sizes]), [each.assessment.events[each.assessment.counted] for each in sets]
@@ -27,6 +32,8 @@ def fit_to(sets: list[Assessed], shape: Shape, used: list[Array] | None = None) 
         np.concatenate([events.features for events in counted]),
     )
     chosen = np.ones(sum(sizes), bool) if used is None else np.concatenate(used)
+    if len(set(examples.labels.tolist())) < 2:
+        raise ModelError("a fit needs both positives and negatives among the variants")
     model = ScoreModel(fit_score(examples, shape, chosen), sets[0].assessment.model.cascade, {})
     if model.uses_context and examples.harmless.any():
         owners, features = zip(*(each.assessment.latent for each in sets), strict=True)
@@ -39,7 +46,8 @@ def fit_to(sets: list[Assessed], shape: Shape, used: list[Array] | None = None) 
         model.events[Event.latent.name] = fit_latent(
             examples.labels[owner[rows]], np.concatenate(features)[rows], weights, LATENT
         )
-    return model
+    ranking = fit_ranking(sets, model, annotation, np.split(chosen, firsts[1:-1]))
+    return replace(model, outcomes=ranking or sets[0].assessment.model.outcomes)
 
 
 def folds_of(sets: list[Assessed]) -> list[Array]:
@@ -63,11 +71,12 @@ def folds_of(sets: list[Assessed]) -> list[Array]:
     ]
 
 
-def out_of_fold(sets: list[Assessed], shape: Shape) -> list[Array]:
-    """Each allele's score by a model that saw no variant of its chromosome."""
+def out_of_fold(sets: list[Assessed], shape: Shape, annotation: Annotation) -> list[Views]:
+    """Each allele by a model that saw no variant of its chromosome."""
     folds = folds_of(sets)
-    models = [fit_to(sets, shape, [fold != k for fold in folds]) for k in range(max(map(max, folds)) + 1)]
+    count = max(map(max, folds)) + 1
+    models = [fit_to(sets, shape, annotation, [fold != k for fold in folds]) for k in range(count)]
     return [
-        np.choose(fold, [each.assessment.scored_by(model).score for model in models])
+        Views([each.assessment.scored_by(model) for model in models], fold)
         for each, fold in zip(sets, folds, strict=True)
     ]

@@ -7,13 +7,13 @@ import numpy as np
 
 from splicevar.core.arrays import Array
 from splicevar.core.errors import ModelError
-from splicevar.evaluation.accuracy import plain_drop, ranking
+from splicevar.evaluation.accuracy import Views, plain_drop, ranking
 from splicevar.evaluation.labelled import Labelled
 from splicevar.genome.reference import Reference
 from splicevar.models.folder import CONTEXT_FILE, WeightsFolder, score_file, sites_file
 from splicevar.scoring.models import CONTEXT_WINDOW, Models
 from splicevar.scoring.scorer import Scorer
-from splicevar.training.score.examples import FOLDS, fit_to, folds_of, out_of_fold
+from splicevar.training.score.examples import FOLDS, fit_to, out_of_fold
 from splicevar.training.score.knots import shape_for
 
 TOLERANCE = 0.01
@@ -35,15 +35,15 @@ def train_score(
     scorer = Scorer(reference, Models.load(folder if has_sites else None, window, refit=True))
     shape = shape_for(scorer.models)
     sets = [each.assessed(scorer) for each in labelled]
-    model = fit_to(sets, shape)
+    model = fit_to(sets, shape, reference.annotation)
     if len(np.unique(np.concatenate([each.alleles.contig for each in sets if not each.harmless]))) > 1:
-        kind, scores, folds = "out_of_fold", out_of_fold(sets, shape), folds_of(sets)
+        kind, views = "out_of_fold", out_of_fold(sets, shape, reference.annotation)
     else:
-        kind, scores = "in_sample", [each.assessment.scored_by(model).score for each in sets]
-        folds = [np.zeros(len(each.labels), np.int64) for each in sets]
+        kind, views = "in_sample", [Views.of(each.assessment.scored_by(model)) for each in sets]
 
     metrics = {}
-    for each, score, fold in zip(sets, scores, folds, strict=True):
+    for each, view in zip(sets, views, strict=True):
+        score, fold = view.score, view.fold
         if len(set(each.labels)) < 2:
             continue
         drop = plain_drop(each.assessment)

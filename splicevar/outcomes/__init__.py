@@ -1,0 +1,1 @@
+"""What becomes of the RNA and the protein."""
