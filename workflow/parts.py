@@ -23,11 +23,11 @@ def _has_records(file: pysam.VariantFile, contig: str, start: int) -> bool:
 def plan(variants: str, index: str, size: int, folder: Path) -> None:
     """Write a BED file for about every `size` bases. Small contigs share a part."""
     with pysam.VariantFile(variants, index_filename=index) as file:
-        contigs = [name for name in file.index if _has_records(file, name, 0)]
+        contigs = list(file.index)
         lengths = {name: file.header.contigs[name].length or ASSUMED_LENGTH for name in contigs}
         parts, filled = [""], 0
         for name, length in lengths.items():
-            starts = list(takewhile(partial(_has_records, file, name), range(0, length, size)))
+            starts = list(takewhile(partial(_has_records, file, name), range(0, length, size))) or [0]
             for start, end in zip(starts, [*starts[1:], FARTHEST], strict=True):
                 if filled >= size:
                     parts, filled = [*parts, ""], 0

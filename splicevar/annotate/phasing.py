@@ -9,8 +9,9 @@ import numpy as np
 
 from splicevar.annotate.columns import Numbers, Words
 from splicevar.annotate.info import entry_values
-from splicevar.core.arrays import Array, Columns, distinct_rows, expand, group_max, integers, kernel
+from splicevar.core.arrays import Array, Columns, distinct_rows, expand, group_max, integers
 from splicevar.core.errors import VcfError
+from splicevar.core.kernels import kernel
 from splicevar.core.texts import Texts, beside
 from splicevar.genome.contigs import Contigs
 from splicevar.genome.windows import encode
@@ -58,7 +59,11 @@ class Carried:
     @classmethod
     def of(cls, records: Records, assessment: Assessment, contigs: Contigs) -> "Carried":
         alleles = assessment.alleles
-        short = (np.maximum(alleles.ref.lengths, alleles.alt.lengths) <= REACH) & (alleles.deleted == 0)
+        short = (
+            (np.maximum(alleles.ref.lengths, alleles.alt.lengths) <= REACH)
+            & (alleles.deleted == 0)
+            & ~alleles.placeholder
+        )
         wanted = short & ~np.isnan(assessment.score)
         rows, calls = np.flatnonzero(wanted), records.calls(np.unique(records.owners()[wanted]))
         alleles, calls = alleles[rows].packed(), calls[wanted[calls.allele]]

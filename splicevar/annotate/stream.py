@@ -70,6 +70,8 @@ def each_chunk(
     if reason := disagreement(contigs, source.header.contigs):
         raise GenomeError(reason)
 
+    summary.notes += scorer.models.warnings
+
     def process(chunk: Chunk) -> tuple[Product, Summary]:
         with cores:
             records = records_of(chunk)
@@ -81,6 +83,7 @@ def each_chunk(
         for product, counts in map_in_order(process, source.chunks, threads + scorer.models.sites.on_gpu):
             summary.add(counts)
             yield product
+        summary.finish()
 
     return products()
 
@@ -141,6 +144,7 @@ def annotate(
         for piece in pieces:
             stream.write(piece)
             progress()
+    summary.notes += source.warnings
     return summary
 
 

@@ -20,6 +20,10 @@ class Summary:
     counts: Counter[str] = field(default_factory=Counter)
     skipped: Counter[str] = field(default_factory=Counter)
     unknown_contigs: dict[str, None] = field(default_factory=dict)
+    bare_contigs: dict[str, None] = field(default_factory=dict)
+    """Those without genes."""
+    notes: list[str] = field(default_factory=list)
+    """Warnings that were given before the records were counted."""
     started: float = field(default_factory=time.monotonic)
 
     @property
@@ -41,23 +45,38 @@ class Summary:
         skipped = {
             reason.name: count for reason in Skip if reason and (count := int((assessment.skip == reason).sum()))
         }
-        unknown = np.unique(records.contig[records.owners()[assessment.skip == Skip.unknown_contig]])
-        return cls(Counter(counts), Counter(skipped), dict.fromkeys(records.contig_names[i] for i in unknown[:10]))
+        unknown, bare = (
+            dict.fromkeys(
+                records.contig_names[i]
+                for i in np.unique(records.contig[records.owners()[assessment.skip == why]])[:10]
+            )
+            for why in (Skip.unknown_contig, Skip.no_genes)
+        )
+        return cls(Counter(counts), Counter(skipped), unknown, bare)
 
     def add(self, batch: "Summary") -> None:
         self.counts.update(batch.counts)
         self.skipped.update(batch.skipped)
         if len(self.unknown_contigs) < 10:
             self.unknown_contigs |= batch.unknown_contigs
+        if len(self.bare_contigs) < 10:
+            self.bare_contigs |= batch.bare_contigs
         # A large batch is judged alone too, so that a file that changes assembly halfway is caught.
         for counts in (self.counts, batch.counts) if batch.counts["checked"] >= 200 else (self.counts,):
-            RefChecks(counts["checked"], counts["mismatched"]).refuse_other_assembly()
+            RefChecks(counts["checked"], counts["mismatched"]).refuse_other_assembly(whole=False)
+
+    def finish(self) -> None:
+        RefChecks(self.counts["checked"], self.counts["mismatched"]).refuse_other_assembly()
 
     def warnings(self) -> list[str]:
         found = []
         if count := self.skipped[Skip.unknown_contig.name]:
             found.append(
                 f"the FASTA lacks contig {some_names(self.unknown_contigs)}; alleles not assessed there: {count:,}"
+            )
+        if count := self.skipped[Skip.no_genes.name]:
+            found.append(
+                f"the gene file has nothing on {some_names(self.bare_contigs)}; alleles not assessed there: {count:,}"
             )
         if count := self.counts["mismatched"]:
             found.append(
@@ -83,6 +102,6 @@ class Summary:
             f"above_{HIGH}": self.counts["high"],
             "skipped": dict(self.skipped),
             "nothing_scored_because": self.why_nothing_scored(),
-            "warnings": self.warnings(),
+            "warnings": self.notes + self.warnings(),
             "seconds": round(self.seconds, 2),
         }

@@ -1,6 +1,8 @@
 """The `splicevar` command: finds the subcommand, and turns errors into one line and an exit status."""
 
+import errno
 import gc
+import io
 import os
 import re
 import signal
@@ -13,6 +15,7 @@ import click
 from splicevar import __version__
 from splicevar.core.errors import SplicevarError
 from splicevar.core.extras import naming_extras
+from splicevar.core.tables import printable
 
 COMMANDS = ("annotate", "index", "explain", "saturate", "exons", "serve", "evaluate", "train", "motifs")
 
@@ -53,7 +56,8 @@ def main(arguments: list[str]) -> int:
     except click.exceptions.Exit as exit_:
         return exit_.exit_code
     except click.ClickException as error:
-        error.show()
+        error.show(text := io.StringIO())
+        print(*map(printable, text.getvalue().rstrip().split("\n")), sep="\n", file=sys.stderr)
         return error.exit_code
     except (KeyboardInterrupt, click.Abort):
         return _fail("interrupted", 130)
@@ -62,20 +66,32 @@ def main(arguments: list[str]) -> int:
     except SplicevarError as error:
         return _fail(error)
     except OSError as error:
-        return _fail(f"{error.filename}: {error.strerror}" if error.filename else error)
+        if error.errno == errno.EBADF:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            return _fail("standard output is closed; name a file with -o")
+        return _fail(
+            f"{os.fsdecode(error.filename)}: {error.strerror}"
+            if isinstance(error.filename, str | bytes | os.PathLike)
+            else error
+        )
     return 0
 
 
 def _fail(reason: object, status: int = 1) -> int:
     if os.environ.get("SPLICEVAR_DEBUG"):
         raise
-    print(f"splicevar: error: {' '.join(str(reason).split())}", file=sys.stderr)
+    print(f"splicevar: error: {printable(' '.join(str(reason).split()))}", file=sys.stderr)
     return status
 
 
 def run() -> NoReturn:
-    # A scheduler's SIGTERM unwinds like Ctrl-C, so that no draft file stays behind.
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit(128 + signal.SIGTERM))
+    # A scheduler's signal unwinds like Ctrl-C, so that no draft file stays behind.
+    for number in (signal.SIGTERM, signal.SIGHUP, signal.SIGUSR1, signal.SIGUSR2, signal.SIGXCPU):
+        if signal.getsignal(number) is not signal.SIG_IGN:
+            signal.signal(number, lambda number, _: sys.exit(128 + number))
+    # Python has no stream where the caller closed one. Results then fail to be written, and messages go nowhere.
+    sys.stdout = sys.stdout or os.fdopen(os.open(os.devnull, os.O_RDONLY), "w")
+    sys.stderr = sys.stderr or os.fdopen(os.open(os.devnull, os.O_WRONLY), "w")
     # Importing Numba makes many objects and no garbage; searching them takes a fifth of a small job's time.
     gc.set_threshold(200_000)
     status = main(sys.argv[1:])

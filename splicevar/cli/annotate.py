@@ -8,11 +8,13 @@ import click
 
 from splicevar.cli import options, streaming
 from splicevar.cli.display import warn
-from splicevar.core.files import writing
+from splicevar.core.files import is_stream, writing
 
 if TYPE_CHECKING:
     from splicevar.genome.store.registry import ReferenceChoice
     from splicevar.scoring.models import Models
+
+_OVERLAPS = {"0": "pos", "1": "record", "2": "variant"}
 
 
 @click.command()
@@ -22,9 +24,9 @@ if TYPE_CHECKING:
 @click.option("-R", "--regions-file", type=options.INPUT, help="Only those in a BED file, or in 1-based columns.")
 @click.option(
     "--regions-overlap",
-    type=click.Choice(["record", "pos"]),
+    type=click.Choice(["pos", "record", "variant", "0", "1", "2"]),
     default="record",
-    help="Take a record that overlaps a region, or whose POS is in one.",
+    help="What must lie in a region, as in bcftools: POS, any of the record, or any changed base.",
 )
 @options.scoring
 @click.option(
@@ -61,12 +63,12 @@ def annotate(
     from splicevar.genome.contigs import common_name
     from splicevar.scoring.scorer import Scorer
     from splicevar.vcf.reader import open_source
-    from splicevar.vcf.regions import Selection, parse_regions, read_regions, region_chunks
+    from splicevar.vcf.regions import parse_regions, read_regions
 
     target = streaming.chosen_output(**output)
-    if not vcf and sys.stdin.isatty():
+    if not vcf and sys.stdin and sys.stdin.isatty():
         raise click.UsageError("give a VCF or BCF, or pipe one in")
-    if (regions or regions_file) and (not vcf or (regions and regions_file)):
+    if (regions or regions_file) and (not vcf or is_stream(vcf) or (regions and regions_file)):
         raise click.UsageError("give either -r or -R, and an indexed file, not a pipe")
     options.protect([summary], [vcf, target.path])
     options.protect(
@@ -75,8 +77,14 @@ def annotate(
 
     with open_source(vcf) as source, writing(summary) if summary else nullcontext() as report:
         if vcf and (regions is not None or regions_file):
+            from splicevar.vcf.selection import Selection, region_chunks
+
+            def note(warning: str) -> None:
+                warn(warning)
+                source.warnings.append(warning)
+
             wanted = read_regions(regions_file) if regions_file else parse_regions(regions or "")
-            selection = Selection(wanted, regions_overlap == "pos", common_name, warn)
+            selection = Selection(wanted, _OVERLAPS.get(regions_overlap, regions_overlap), common_name, note)
             source.chunks, source.size = region_chunks(vcf, source, selection), None
         scorer = Scorer(choice.open(source.header.contigs), models)
         with streaming.progress_bar(source, quiet) as progress:

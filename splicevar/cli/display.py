@@ -4,6 +4,8 @@ import sys
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING
 
+from splicevar.core.tables import printable
+
 if TYPE_CHECKING:
     from rich.console import Console
 
@@ -22,7 +24,7 @@ def show_table(title: str, rows: Iterable[Sequence[object]], header: Sequence[st
     for row in rows:
         table.add_row(*map(_cell, row))
     out = console(stderr)
-    out.print(title, style="bold")
+    out.print(printable(title), style="bold")
     out.print(table)
 
 
@@ -31,8 +33,14 @@ def show_metrics(title: str, metrics: Mapping[str, float]) -> None:
 
 
 def warn(message: str) -> None:
-    console().print(f"splicevar: warning: {message}", style="yellow", soft_wrap=True)
+    console().print(f"splicevar: warning: {printable(message)}", style="yellow", soft_wrap=True)
 
 
 def _cell(value: object) -> str:
-    return f"{value:.4f}" if isinstance(value, float) else f"{value:,}" if isinstance(value, int) else str(value)
+    return (
+        f"{value:.4f}"
+        if isinstance(value, float)
+        else f"{value:,}"
+        if isinstance(value, int)
+        else printable(str(value))
+    )

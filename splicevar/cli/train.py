@@ -23,7 +23,7 @@ folds = click.option(
 examples = click.option(
     "--examples",
     type=click.IntRange(1),
-    help="Windows to train on.  [default: 6,000,000 for sites, 800,000 for context, or 30 epochs if fewer]",
+    help="Windows to train on.  [default: 6,000,000 for sites, 320,000 for context, or 30 epochs if fewer]",
 )
 exon_labels = click.option(
     "--exon-labels", type=options.INPUT, help="A HEXEvent table.  [default: classes from the isoforms]"
@@ -147,6 +147,11 @@ def sites(
 @common
 @rna_sites
 @examples
+@click.option(
+    "--teachers",
+    type=click.IntRange(0, 20),
+    help="Networks to train first, whose mean it learns.  [default: 3, or 0 under 100,000 windows]",
+)
 @held_out
 def context(
     choice: "ReferenceChoice",

@@ -1,46 +1,16 @@
-"""Array types, the compiler for inner loops, and row-wise helpers for batches of columns."""
+"""Array types, and row-wise helpers for batches of columns."""
 
-import zlib
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from dataclasses import fields, replace
-from pathlib import Path
-from typing import Any, Self, TypeVar, cast
+from itertools import pairwise
+from typing import Any, Self
 
-import numba
 import numpy as np
 from numpy.typing import NDArray
 
+from splicevar.core.kernels import kernel
+
 Array = NDArray[Any]
-Function = TypeVar("Function", bound=Callable[..., Any])
-
-
-# No fast math: where the compiler may reorder sums, freshly compiled and cached code can round differently.
-_OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
-
-# Numba renews a cached kernel when its own file changes, but not when one that it calls into does. So the cache is
-# also named after every file whose kernels or constants are used in another.
-_PACKAGE = Path(__file__).parents[1]
-_SHARED_FILES = [
-    _PACKAGE / f"{name}.py"
-    for name in ("core/arrays", "vcf/genotypes", "genome/windows", "models/motif", "models/context")
-]
-_SHARED_CODE = zlib.crc32(b"".join(map(Path.read_bytes, [*_SHARED_FILES, *sorted(_PACKAGE.glob("models/cpu/*.py"))])))
-
-
-def inner_kernel(function: Function) -> Function:
-    """A function that only kernels call. It cannot allocate, which spares it the counting of references."""
-    options: dict[str, Any] = {**_OPTIONS, "_nrt": False, "no_cpython_wrapper": True}
-    return cast(Function, numba.njit(**options)(function))
-
-
-def kernel(function: Function) -> Function:
-    """Compile a function on first use and keep the machine code on disk. It runs without the GIL."""
-    function.__qualname__ += f"_{_SHARED_CODE:08x}"
-    compiled = numba.njit(**_OPTIONS, nogil=True)(function)
-    with suppress(RuntimeError):  # A container with no writable folder compiles on each run.
-        compiled.enable_caching()
-    return cast(Function, compiled)
 
 
 class Columns:
@@ -102,6 +72,17 @@ def gather(read: Callable[[int, Array], None], starts: Array, ends: Array, gap: 
     for start, begin, end in zip(starts.tolist(), bounds[:-1].tolist(), bounds[1:].tolist(), strict=True):
         read(start, data[begin:end])
     return data, starts, bounds[:-1]
+
+
+def locate(places: Array, starts: Array, offsets: Array) -> Array:
+    """Where places lie in the bytes that `gather` returned."""
+    return places + (offsets - starts)[np.searchsorted(starts, places, "right") - 1]
+
+
+def batches(costs: Array, limit: int) -> list[slice]:
+    """Runs of rows that each cost about `limit`; at least one."""
+    bounds = [0, *(np.flatnonzero(np.diff(np.cumsum(costs) // limit)) + 1).tolist(), len(costs)]
+    return [slice(*ends) for ends in pairwise(bounds)]
 
 
 @kernel

@@ -4,15 +4,16 @@ import hashlib
 import os
 import shutil
 import sys
+import tempfile
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
-from typing import Any, TextIO
+from typing import TextIO
 
 import platformdirs
 
-from splicevar.core.errors import GenomeError
+from splicevar.core.errors import SplicevarError
 
 
 def data_folder() -> Path:
@@ -43,12 +44,14 @@ def replacing(path: Path) -> Iterator[Path]:
         draft.unlink(missing_ok=True)
 
 
-def fill_from(descriptor: int, place: int, into: Any) -> None:
-    """Fill an array of bytes from a file of a prepared reference. Unlike a mapping, this leaves nothing in memory."""
-    while len(into):
-        if not (count := os.preadv(descriptor, [into.data], place)):
-            raise GenomeError("the prepared reference was cut short while in use; run 'splicevar index' again")
-        into, place = into[count:], place + count
+@contextmanager
+def plain_names(*paths: Path) -> Iterator[list[str]]:
+    """Links to files, for pysam's commands, which take only names in UTF-8."""
+    with tempfile.TemporaryDirectory() as folder:
+        links = [Path(folder) / str(number) for number in range(len(paths))]
+        for link, path in zip(links, paths, strict=True):
+            link.symlink_to(path.absolute())
+        yield list(map(str, links))
 
 
 def fingerprint(path: Path) -> str:
@@ -63,8 +66,10 @@ def digest(path: Path) -> str:
 
 
 def is_stream(path: Path) -> bool:
-    """A device or a named pipe, which is written to and never replaced."""
-    return str(path).startswith(("/dev/std", "/dev/fd/")) or (path.exists() and not path.is_file())
+    """A device or a named pipe, which can be read only once, and is never replaced."""
+    return str(path).startswith(("/dev/std", "/dev/fd/")) or (
+        path.exists() and not path.is_file() and not path.is_dir()
+    )
 
 
 @contextmanager
@@ -73,5 +78,17 @@ def writing(path: Path | None) -> Iterator[TextIO]:
     if path is None:
         yield sys.stdout
         return
-    with nullcontext(path) if is_stream(path) else replacing(path) as draft, draft.open("w", encoding="utf-8") as file:
+    with delivering(path) as draft, draft.open("w", encoding="utf-8", errors="replace") as file:
         yield file
+
+
+@contextmanager
+def delivering(path: Path) -> Iterator[Path]:
+    """As `replacing`, or for a stream the path itself. Only on standard output may the reader leave early."""
+    try:
+        with nullcontext(path) if is_stream(path) else replacing(path) as draft:
+            yield draft
+    except BrokenPipeError as error:
+        if str(path) in ("/dev/stdout", "/dev/fd/1"):
+            raise
+        raise SplicevarError(f"the program that reads {path} stopped before the end") from error

@@ -6,7 +6,8 @@ from itertools import accumulate
 
 import numpy as np
 
-from splicevar.core.arrays import Array, kernel
+from splicevar.core.arrays import Array
+from splicevar.core.kernels import kernel
 
 MINUS, POINT, ZERO = b"-.0"
 

@@ -13,6 +13,7 @@ import numpy as np
 from splicevar.annotate.stream import parser
 from splicevar.core.arrays import Array
 from splicevar.core.errors import VcfError
+from splicevar.core.files import is_stream
 from splicevar.evaluation.outcomes import Observed
 from splicevar.genome.reference import Reference, disagreement
 from splicevar.genome.store.registry import ReferenceChoice
@@ -66,6 +67,8 @@ def read_sets(
     harmless: Path | None = None,
 ) -> tuple[Reference, list[Labelled]]:
     """The reference that fits the first file, and each file's variants. The `harmless` ones come last."""
+    if pipe := next(filter(is_stream, paths), None):
+        raise VcfError(f"{pipe} is a pipe, and labelled variants are read more than once; give a file")
     with open_source(paths[0]) as source:
         reference = choice.open(source.header.contigs)
     sets = [read_labelled(path, reference, label, others) for path in paths]
@@ -124,7 +127,7 @@ def _read_alleles(path: Path, reference: Reference) -> tuple[Alleles, Array, lis
 def _variants(path: Path) -> Iterator[Any]:
     cyvcf2.cyvcf2.set_htslib_log_level(0)
     try:
-        yield from cyvcf2.VCF(str(path), lazy=True)
+        yield from cyvcf2.VCF(bytes(path), lazy=True)
     except Exception as error:  # cyvcf2 raises the base class.
         raise VcfError(f"htslib cannot read {path}: {error}") from error
 

@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from splicevar.core.arrays import Array, kernel
+from splicevar.core.arrays import Array
 from splicevar.core.errors import ModelError
+from splicevar.core.kernels import kernel
 from splicevar.exons.features import ExonInputs, plain_features
 from splicevar.genome.windows import GAP_MARGIN, N, middle, one_hot
 from splicevar.models.cpu.context import CpuContext

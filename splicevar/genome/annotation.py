@@ -7,8 +7,9 @@ from functools import cached_property
 
 import numpy as np
 
-from splicevar.core.arrays import Array, Columns, best_rows, expand, merge_intervals
+from splicevar.core.arrays import Array, Columns, batches, best_rows, expand, merge_intervals
 from splicevar.core.errors import GenomeError
+from splicevar.core.kernels import kernel
 from splicevar.core.texts import Texts
 from splicevar.genome.junctions import exon_side
 from splicevar.genome.transcripts import Chains, Transcripts
@@ -93,6 +94,12 @@ class Exons(Columns):
 
 
 @dataclass(frozen=True)
+class Coverage:
+    listed: Array
+    """For each contig, whether the gene file has any transcript on it, even one that is left out."""
+
+
+@dataclass(frozen=True)
 class Annotation:
     genes: Genes
     transcripts: Transcripts
@@ -100,6 +107,7 @@ class Annotation:
     sites: Sites
     exons: Exons
     names: Texts
+    coverage: Coverage
 
     @cached_property
     def _reach(self) -> Array:
@@ -163,6 +171,11 @@ class Annotation:
         found[row[same]] = site[same]
         return found
 
+    def in_batches(self, genes: Array) -> list[slice]:
+        """So that memory stays bounded where each row is paired with all the transcripts of its gene."""
+        genes = genes.astype(self.transcripts.gene.dtype)
+        return batches(np.diff(np.searchsorted(self.transcripts.gene, [genes, genes + 1]), axis=0)[0], 200_000)
+
     def transcripts_across(self, junctions: Array, genes: Array) -> tuple[Array, Array]:
         """Every (junction, transcript of its gene) where the transcript goes on past the junction both ways."""
         transcripts, genes = self.transcripts, genes.astype(self.transcripts.gene.dtype)
@@ -172,12 +185,17 @@ class Annotation:
 
     def best_transcripts(self, junctions: Array, genes: Array) -> Array:
         """Each gene's transcript to name a place by: one across it, canonical, coding, and with the most exons."""
-        genes = genes.astype(self.transcripts.gene.dtype)
-        row, transcript = expand(*np.searchsorted(self.transcripts.gene, [genes, genes + 1]))
-        own = self.transcripts[transcript]
-        across = (own.start <= junctions[row]) & (junctions[row] <= own.end)
-        merit = 1e7 * across + 1e6 * own.rank + 1e5 * (own.cds_end > 0) + own.exon_count
-        return transcript[best_rows(row, merit, len(genes))]
+        own = self.transcripts
+        return _best(
+            junctions.astype(np.int64),
+            genes.astype(np.int64),
+            own.gene,
+            own.start,
+            own.end,
+            own.rank,
+            own.cds_end,
+            own.exon_count,
+        )
 
     def as_exons(self, starts: Array, ends: Array, strands: Array) -> Exons:
         """Describe any stretches as exons of the annotation.
@@ -213,3 +231,21 @@ class Annotation:
         for name in ("gene", "transcript", "intron_before", "intron_after", "skipped"):
             getattr(found, name)[row[same]] = getattr(self.exons, name)[exon[same]]
         return found
+
+
+@kernel
+def _best(
+    junctions: Array, genes: Array, gene: Array, start: Array, end: Array, rank: Array, cds_end: Array, exons: Array
+) -> Array:
+    best = np.empty(len(genes), np.int64)
+    for row in range(len(genes)):
+        each, high, most = 0, len(gene), -1
+        while each < high:
+            middle = (each + high) >> 1
+            each, high = (middle + 1, high) if gene[middle] < genes[row] else (each, middle)
+        while each < len(gene) and gene[each] == genes[row]:
+            across = start[each] <= junctions[row] <= end[each]
+            merit = ((4 * across + rank[each]) * 2 + (cds_end[each] > 0) << 32) + exons[each]
+            best[row], most = (each, merit) if merit > most else (best[row], most)
+            each += 1
+    return best

@@ -6,12 +6,13 @@ from typing import Literal, TypeVar
 import numpy as np
 import polars as pl
 
-from splicevar.core.arrays import Array, expand, merge_intervals
+from splicevar.core.arrays import Array, merge_intervals
 from splicevar.core.errors import GenomeError
 from splicevar.core.texts import Texts
-from splicevar.genome.annotation import VERSIONED_ID, Annotation, Exons, Genes, Sites, lookup_key
+from splicevar.genome.annotation import VERSIONED_ID, Annotation, Coverage, Exons, Genes, Sites, lookup_key
 from splicevar.genome.cds import in_whole_codons
 from splicevar.genome.contigs import Contigs, some_names
+from splicevar.genome.copies import opens_copy
 from splicevar.genome.transcripts import CDS_UNKNOWN, NONCODING, Chains, Transcripts
 from splicevar.genome.windows import ACCEPTOR, DONOR
 
@@ -23,12 +24,33 @@ _AXIS_BITS = 38
 Table = TypeVar("Table", Genes, Transcripts, Sites, Exons)
 
 
+def _canonical(exons: pl.DataFrame) -> pl.DataFrame:
+    """The marked transcripts. A gene with none keeps the one with an intron, the widest CDS and the most exons."""
+    gene = ["contig", "strand", "gene_id", "gene"]
+    count = pl.col("start").list.len().sum().over(*gene, "transcript")
+    merit = [count > 1, (pl.col("cds_end") - pl.col("cds_start")).fill_null(0), count]
+    ranked = exons.sort(*merit, "transcript", descending=[True, True, True, False])
+    best = pl.col("rank").max().over(gene)
+    return ranked.filter(
+        pl.col("rank") == best, (best > 0) | (pl.col("transcript") == pl.col("transcript").first().over(gene))
+    )
+
+
+def _named(exons: pl.DataFrame) -> pl.DataFrame:
+    """A transcript without a gene's name takes that of its locus, if the locus has just one."""
+    name = pl.when(pl.col("gene") != pl.col("gene_id")).then("gene")
+    locus = ["contig", "strand", "gene_id"]
+    return exons.with_columns(
+        gene=pl.when(name.min().over(locus) == name.max().over(locus)).then(name.max().over(locus)).otherwise("gene")
+    )
+
+
 def _select(exons: pl.DataFrame, wanted: list[str]) -> pl.DataFrame:
-    """Keep the transcripts, or whole genes, named by ID or symbol. `canonical` keeps only the marked ones."""
+    """Keep the transcripts, or whole genes, named by ID or symbol. `canonical` keeps each gene's best."""
     if "canonical" in wanted:
-        exons = exons.filter(pl.col("rank") > 0, pl.col("rank") == pl.col("rank").max().over("contig", "gene_id"))
-        if exons.is_empty():
+        if not exons["rank"].max():
             raise GenomeError("the gene file marks no transcript as MANE or canonical; give a list of IDs instead")
+        exons = _canonical(exons)
         wanted = [name for name in wanted if name != "canonical"]
         if not wanted:
             return exons
@@ -44,6 +66,8 @@ def _select(exons: pl.DataFrame, wanted: list[str]) -> pl.DataFrame:
 def build_annotation(exons: pl.DataFrame, contigs: Contigs, wanted: list[str] | None = None) -> Annotation:
     """Of all transcripts, or the `wanted` ones. The result does not depend on the order of the rows."""
     absent = NONCODING if exons["cds_end"].is_not_null().any() else CDS_UNKNOWN
+    listed = np.isin(np.arange(len(contigs.names)), [contigs.find(name) for name in exons["contig"].unique()])
+    exons = _named(exons)
     exons, described = _number_transcripts(_place(_select(exons, wanted) if wanted else exons, contigs))
     exons, bridged = _join_across_gaps(exons)
     described = described.with_columns(
@@ -76,12 +100,16 @@ def build_annotation(exons: pl.DataFrame, contigs: Contigs, wanted: list[str] | 
         _arrays(Sites, _sites(exons, internal, transcripts)),
         _arrays(Exons, internal.with_columns(skipped=_skipped(internal, exons))),
         Texts.of(names),
+        Coverage(listed),
     )
     return in_whole_codons(annotation)
 
 
 def _place(exons: pl.DataFrame, contigs: Contigs) -> pl.DataFrame:
-    """Add each contig's origin on the axis, leaving out the contigs that the FASTA lacks."""
+    """Add each contig's origin on the axis, leaving out the contigs that the FASTA lacks.
+
+    A transcript may run past the end of its contig, as it does across the origin of a circular one. It is cut there.
+    """
     names = exons["contig"].unique().sort().to_list()
     found = {name: index for name in names if (index := contigs.find(name)) >= 0}
     if not found:
@@ -91,7 +119,8 @@ def _place(exons: pl.DataFrame, contigs: Contigs) -> pl.DataFrame:
     indices = list(found.values())
     places = pl.DataFrame({"contig": list(found), "origin": contigs.start[indices], "size": contigs.length[indices]})
     exons = exons.join(places, on="contig")
-    if len(outside := exons.filter(pl.col("end").list.max() > pl.col("size"))):
+    begins = pl.col("start").list.min().min().over("contig", "transcript")
+    if len(outside := exons.filter((begins >= pl.col("size")) | (pl.col("end").list.max() > 2 * pl.col("size")))):
         exon = outside.row(0, named=True)
         raise GenomeError(
             f"{exon['transcript']} reaches {exon['contig']}:{max(exon['end'])}, but that contig has "
@@ -102,15 +131,24 @@ def _place(exons: pl.DataFrame, contigs: Contigs) -> pl.DataFrame:
 
 
 def _number_transcripts(exons: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """Exons as (key, start, end) on the axis, and each key's description."""
+    """Exons as (key, start, end) on the axis, and each key's description. Each copy of a transcript gets a key."""
     identity = ["origin", "strand", "gene_id", "transcript"]
-    exons = exons.sort(identity).with_columns(key=pl.struct(identity).rle_id())
-    described = exons.group_by("key").agg(
+    exons = exons.sort(identity).with_columns(whole=pl.struct(identity).rle_id())
+    described = exons.group_by("whole").agg(
         pl.col("strand", "gene_id", "transcript", "gene", "coding", "rank", "phase").max(),
         (pl.col("cds_start", "cds_end") + pl.col("origin")).max(),
+        wraps=(pl.col("end").list.max() > pl.col("size")).any(),
     )
-    exons = exons.select("key", "origin", "start", "end").explode("start", "end")
-    return exons.select("key", pl.col("start", "end") + pl.col("origin")), described
+    exons = exons.select("whole", "origin", "size", "start", "end", "number").explode("start", "end", "number")
+    exons = exons.filter(pl.col("start") < pl.col("size")).with_columns(end=pl.min_horizontal("end", "size"))
+    exons = exons.select("whole", "number", pl.col("start", "end") + pl.col("origin")).sort("whole", "start", "end")
+    opens = opens_copy(*(exons[name].to_numpy().astype(np.int64) for name in ("whole", "start", "end", "number")))
+    exons = exons.with_columns(key=(np.cumsum(opens) - 1).astype(np.uint32))
+    described = exons.filter(opens).select("whole", "key").join(described, on="whole")
+    # The file gives all the copies one stretch of CDS.
+    unknown = (pl.len().over("whole") > 1) | pl.col("wraps")
+    described = described.with_columns(phase=pl.when(unknown, pl.col("phase") >= 0).then(-1).otherwise("phase"))
+    return exons.select("key", "start", "end"), described
 
 
 def _join_across_gaps(exons: pl.DataFrame) -> tuple[pl.DataFrame, list[int]]:
@@ -128,7 +166,7 @@ def _join_across_gaps(exons: pl.DataFrame) -> tuple[pl.DataFrame, list[int]]:
 
 def _group_into_genes(exons: pl.DataFrame, described: pl.DataFrame) -> pl.DataFrame:
     """One row per transcript. `locus` numbers each run of overlapping transcripts of one gene, by position."""
-    gene = ["strand", "gene_id"]
+    gene = ["strand", "gene_id", "gene"]
     spans = exons.group_by("key").agg(pl.col("start").min(), pl.col("end").max(), introns=pl.len() - 1)
     transcripts = spans.join(described, on="key").sort(*gene, "start", "key")
     opens = (pl.col("start") >= pl.col("end").cum_max().shift().over(gene)).fill_null(True)
@@ -218,11 +256,14 @@ def _sites(exons: pl.DataFrame, internal: pl.DataFrame, transcripts: pl.DataFram
 
 
 def _skipped(internal: pl.DataFrame, exons: pl.DataFrame) -> Array:
-    introns = exons.select("gene", start="end", end=pl.col("end") + pl.col("right")).drop_nulls().unique()
-    gene, start, end = (internal[name].to_numpy() for name in ("gene", "start", "end"))
-    intron, exon = expand(*np.searchsorted(start, [introns["start"].to_numpy() + 1, introns["end"].to_numpy()]))
-    inside = (gene[exon] == introns["gene"].to_numpy()[intron]) & (end[exon] < introns["end"].to_numpy()[intron])
-    return np.bincount(exon[inside], minlength=len(internal)) > 0
+    """Whether, of the gene's introns that start before each exon, the one that reaches farthest ends past it."""
+    introns = exons.select("gene", start="end", end=pl.col("end") + pl.col("right")).drop_nulls().sort("gene", "start")
+
+    def keys(rows: pl.DataFrame, edge: str) -> Array:
+        return (rows["gene"].to_numpy().astype(np.int64) << _AXIS_BITS) + rows[edge].to_numpy()
+
+    reach = np.append(-1, np.maximum.accumulate(keys(introns, "end")))
+    return reach[np.searchsorted(keys(introns, "start"), keys(internal, "start"))] > keys(internal, "end")
 
 
 def _weight_across(transcripts: pl.DataFrame, genes: Array, positions: Array) -> Array:

@@ -6,9 +6,8 @@ from pathlib import Path
 from urllib.parse import unquote
 
 import polars as pl
-from xopen import xopen
 
-from splicevar.core.compression import DAMAGED
+from splicevar.core.compression import DAMAGED, reading_text
 from splicevar.core.errors import GenomeError
 
 _CHUNK = 4 << 20
@@ -17,22 +16,24 @@ _CODING = {"CDS": 3, "start_codon": 1, "stop_codon": 2}
 """GTF leaves the stop codon out of the CDS, and GFF3 does not. Together they are the same in both.
 The bits say which of its two ends a row tells of.
 """
-_NEVER_PARENTS = ["UTR", "five_prime_UTR", "three_prime_UTR", "cDNA_match", "match"]
+_NEVER_PARENTS = ["cDNA_match", "match"]
+_IS_EXON = pl.col("feature") == "exon"
+_IN_EXON = pl.col("feature").is_in(list(_CODING)) | pl.col("feature").str.contains("(?i)utr$")
 _PARENT = ["contig", "strand", "parent"]
-CDS_COLUMNS = ("cds_start", "cds_end", "phase")
 
 
 def read_exons(path: Path) -> pl.DataFrame:
     """One or more rows per transcript, each with some of its exons, 0-based and half-open.
 
-    Columns: contig, strand (1 or -1), start and end (lists), transcript, gene_id, gene, coding (true where the
-    file gives no type), rank (as in `Transcripts`), and cds_start, cds_end and phase (null without a CDS;
+    Columns: contig, strand (1 or -1), start, end and number (lists; the number is 0 if the file gives none),
+    transcript, gene_id, gene, coding (by the type, else by having a CDS, and true if the file gives neither),
+    rank (as in `Transcripts`), and cds_start, cds_end and phase (null without a CDS;
     the phase is -1 where only one end of it is known, or the RNA differs from the genome by an indel).
     """
     gff3, waiting, parts, coding = None, [], [], []
     try:
         for rows in _rows(path):
-            attributes = rows.filter(feature="exon")["attributes"]
+            attributes = rows.filter(_IS_EXON | _IN_EXON)["attributes"]
             if gff3 is None and len(attributes):
                 gff3 = attributes.str.contains(r"(?:^|;)\s*Parent=").any()
             waiting.append(rows)
@@ -43,10 +44,13 @@ def read_exons(path: Path) -> pl.DataFrame:
     except DAMAGED as error:
         raise GenomeError(f"{path} is truncated or damaged: {error}") from error
     if gff3 is None:
-        raise GenomeError(f"{path} has no exon rows; give a GTF or GFF3 file of transcripts")
+        raise GenomeError(f"{path} has no exon or CDS rows; give a GTF or GFF3 file of transcripts")
     rows = pl.concat(parts)
-    _refuse(path, rows.filter(pl.col("parent").is_null(), exon=True), "the exon has no transcript_id or Parent")
-    exons = _link_gff3(rows) if gff3 else _link_gtf(rows)
+    _refuse(
+        path, rows.filter(pl.col("parent").is_null(), exon=True, real=True), "the exon has no transcript_id or Parent"
+    )
+    exons = (_link_gff3(rows) if gff3 else _link_gtf(rows)).drop_nulls("parent")
+    exons = exons.filter(pl.col("real") == pl.col("real").any().over(_PARENT))
     exons = exons.join(_whole_cds(pl.concat(coding)), on=_PARENT, how="left").with_columns(
         phase=pl.when((pl.col("ends") < 3) | pl.col("differs") & pl.col("ends").is_not_null())
         .then(-1)
@@ -59,17 +63,28 @@ def read_exons(path: Path) -> pl.DataFrame:
         "transcript",
         "start",
         "end",
+        "number",
         gene_id.alias("gene_id"),
         pl.coalesce("gene", gene_id).alias("gene"),
-        pl.col("coding").fill_null(True),
+        pl.col("coding").fill_null(pl.col("cds_end").is_not_null() | pl.col("cds_end").is_null().all()),
         "rank",
-        *CDS_COLUMNS,
+        "cds_start",
+        "cds_end",
+        "phase",
     )
+
+
+def with_later_columns(exons: pl.DataFrame) -> pl.DataFrame:
+    """For a table that was stored without the CDS and the exons' numbers."""
+    blanks = {name: pl.lit(None, pl.Int64) for name in ("cds_start", "cds_end", "phase")} | {
+        "number": pl.col("start") * 0
+    }
+    return exons.with_columns(**{name: blank for name, blank in blanks.items() if name not in exons.columns})
 
 
 def _rows(path: Path) -> Iterator[pl.DataFrame]:
     first_line = 1
-    with xopen(path, encoding="utf-8-sig", errors="replace", threads=0) as file:
+    with reading_text(path) as file:
         while text := file.read(_CHUNK) + file.readline(_CHUNK):
             if first_line == 1 and text.startswith(">"):
                 raise GenomeError(f"{path} is a FASTA file, not genes; are -f and -g swapped?")
@@ -89,7 +104,7 @@ def _rows(path: Path) -> Iterator[pl.DataFrame]:
             _refuse(path, rows.filter(pl.col("attributes").is_null()), "expected 9 columns separated by tabs")
             rows = rows.filter(~pl.col("feature").is_in(_NEVER_PARENTS))
             placed = pl.col("start").is_between(1, "end") & (pl.col("end") < 1 << 40) & pl.col("strand").is_not_null()
-            used = pl.col("feature").is_in(["exon", *_CODING])
+            used = _IS_EXON | _IN_EXON
             _refuse(path, rows.filter(~placed.fill_null(False), used), "bad start, end or strand")
             yield rows
             if sequences:
@@ -136,47 +151,72 @@ def _whole_cds(pieces: pl.DataFrame) -> pl.DataFrame:
 def _describe(rows: pl.DataFrame, gff3: bool) -> pl.DataFrame:
     """Replace the attribute text, which is most of a file, with the few values in it that matter.
 
-    Rows that then differ only in their coordinates become one.
+    Rows that then differ only in their coordinates become one. The CDS and UTR rows of a transcript that has no exon
+    rows here stand in for them, and are not `real`.
     """
     text, value = pl.col("attributes"), partial(_value, gff3)
 
     def tagged(pattern: str) -> pl.Expr:
         return text.str.contains(rf'tag[ =]"*[^;"]*(?:{pattern})').cast(pl.Int8)
 
-    exon = pl.col("feature") == "exon"
+    exon, kind = _IS_EXON | _IN_EXON, value("(?:transcript_biotype|transcript_type)").is_in(["mRNA", "protein_coding"])
     ids: dict[str, pl.Expr] = {
         key: pl.when(~exon).then(value(name)) for key, name in (("id", "ID"), ("name", "Name")) if gff3
     }
     ids |= {"label": value("transcript_id")} if gff3 else {}
-    rows = rows.filter(
-        exon | (pl.col("feature") == "transcript") | gff3, ~pl.col("feature").is_in(list(_CODING))
-    ).select(
+    rows = rows.filter(exon | pl.col("feature").is_in(["transcript", "gene"]) | gff3)
+    rows = rows.with_columns(
+        parent=value("Parent") if gff3 else pl.when(pl.col("feature") != "gene").then(value("transcript_id"))
+    )
+    rows = rows.filter(~_IN_EXON | ~pl.col("parent").is_in(pl.col("parent").filter(_IS_EXON).implode())).select(
         "line",
         "contig",
         pl.col("strand").cast(pl.Int8),
         pl.col("start") - 1,
         "end",
+        "parent",
         exon=exon,
-        parent=value("Parent" if gff3 else "transcript_id"),
+        real=_IS_EXON,
+        number=pl.when(_IS_EXON).then(value("exon_number").cast(pl.Int32, strict=False)).fill_null(0),
         gene_id=value("gene_id"),
-        gene=value("gene_name", "(?:ref_gene_name|gene)"),
-        coding=value("(?:gene_type|gene_biotype|biotype)") == "protein_coding",
+        gene=value("gene_name", "(?:ref_gene_name|gene_symbol|gene)"),
+        coding=pl.coalesce(value("(?:gene_type|gene_biotype|biotype)") == "protein_coding", kind),
         rank=pl.max_horizontal(
             2 * tagged("MANE[_ ]Select"), tagged("MANE[_ ]Plus[_ ]Clinical|Ensembl_canonical|RefSeq[_ ]Select")
         ),
         differs=text.str.contains("RefSeq transcript has [^;]*(?:indel|frameshift)"),
         **ids,
     )
-    return rows.group_by(pl.exclude("line", "start", "end"), maintain_order=True).agg(
-        "start", "end", pl.col("line").min()
-    )
+    lists = "start", "end", "number"
+    return rows.group_by(pl.exclude("line", *lists), maintain_order=True).agg(*lists, pl.col("line").min())
 
 
 def _link_gtf(rows: pl.DataFrame) -> pl.DataFrame:
-    """Some GTFs put names and tags on the transcript's row alone."""
-    transcripts = rows.group_by(_PARENT).agg(pl.col("gene_id", "gene", "coding", "rank", "differs").max())
-    exons = rows.filter("exon").select(*_PARENT, "start", "end", transcript="parent")
-    return exons.join(transcripts, on=_PARENT)
+    """Some GTFs put names and tags on the transcript's row alone, and the type on the gene's."""
+    transcripts = rows.group_by(_PARENT).agg(
+        pl.col("gene_id", "gene", "coding", "rank", "differs").max(),
+        opens=pl.col("start").filter(~pl.col("exon")).explode(),
+    )
+    genes = rows.filter(pl.col("parent").is_null()).group_by("contig", "gene_id").agg(of_gene=pl.col("coding").max())
+    exons = rows.filter("exon").select(
+        *_PARENT, "start", "end", "number", "real", own_id="gene_id", own="gene", transcript="parent"
+    )
+    exons = exons.join(transcripts, on=_PARENT).with_columns(
+        gene_id=pl.coalesce("own_id", "gene_id"), gene=pl.coalesce("own", "gene")
+    )
+    exons = exons.join(genes, on=["contig", "gene_id"], how="left").with_columns(
+        coding=pl.coalesce("of_gene", "coding")
+    )
+    # Each of several transcript rows with one ID opens a copy, which is then numbered from 1.
+    repeated = pl.col("opens").list.drop_nulls().list.n_unique() > 1
+    copies = (
+        exons.filter(repeated)
+        .explode("start", "end", "number")
+        .with_columns(number=2 - pl.col("start").is_in("opens").cast(pl.Int32))
+    )
+    return pl.concat(
+        [exons.filter(~repeated), copies.with_columns(pl.concat_list(name) for name in ("start", "end", "number"))]
+    )
 
 
 def _link_gff3(rows: pl.DataFrame) -> pl.DataFrame:

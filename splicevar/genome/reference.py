@@ -16,6 +16,8 @@ from splicevar.genome.store.annotation_file import cached_annotation
 from splicevar.genome.windows import N, has_core, middle
 
 SITES_CHECKED = 4000
+PLACEHOLDER = 2**31 - 8
+"""A declared length from here on means that it is not known."""
 LEAST_CANONICAL = 0.7
 """Real annotations have GT or AG at over 90% of their sites, and coordinates from another assembly at about 6%."""
 
@@ -83,16 +85,33 @@ def check_genes(reference: Reference) -> None:
 def disagreement(contigs: Contigs, declared: dict[str, int | None]) -> str | None:
     """Why a VCF with these `##contig` lengths cannot be of this genome, if it cannot.
 
-    The mitochondrion is left out: it has no introns, and its length differs between copies of one assembly.
+    A shorter length proves nothing, unless it is that of another human assembly: PLINK writes the last position, and
+    pangenome callers what they covered. The REF alleles then decide.
     """
-    nuclear = {name: length for name, length in declared.items() if common_name(name) != MITOCHONDRION}
-    found = {name: index for name in nuclear if (index := contigs.find(name)) >= 0}
-    if nuclear and not found:
+    nuclear = [name for name in declared if common_name(name) != MITOCHONDRION]
+    if nuclear and all(contigs.find(name) < 0 for name in nuclear):
         return f"the VCF ({some_names(nuclear)}) and the FASTA ({some_names(contigs.names)}) have no contig in common"
-    for name, index in found.items():
-        if nuclear[name] and nuclear[name] != contigs.length[index]:
+    for name, length, own in _other_lengths(contigs, declared):
+        known = [lengths.get(common_name(name)) for lengths in HUMAN_ASSEMBLIES.values()]
+        if own + 1 < length < PLACEHOLDER or length in known:
             return (
-                f"contig {name} has {nuclear[name]} bases in the VCF's header but {contigs.length[index]} in the "
-                "FASTA; they are from different assemblies, such as GRCh37 and GRCh38"
+                f"contig {name} has {length} bases in the VCF's header but {own} in the FASTA; they are from different "
+                "assemblies, such as GRCh37 and GRCh38"
             )
     return None
+
+
+def same_lengths(contigs: Contigs, declared: dict[str, int | None]) -> bool:
+    return not _other_lengths(contigs, declared)
+
+
+def _other_lengths(contigs: Contigs, declared: dict[str, int | None]) -> list[tuple[str, int, int]]:
+    """The mitochondrion is left out: it has no introns, and its length differs between copies of one assembly."""
+    found = (
+        (name, length, contigs.find(name)) for name, length in declared.items() if common_name(name) != MITOCHONDRION
+    )
+    return [
+        (name, length, int(contigs.length[row]))
+        for name, length, row in found
+        if length and row >= 0 and length != contigs.length[row]
+    ]

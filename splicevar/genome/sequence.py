@@ -1,16 +1,13 @@
 """Random access to a genome's bases, a batch of intervals at a time."""
 
-import os
-import weakref
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
-from splicevar.core.arrays import Array, gather
-from splicevar.core.errors import GenomeError
-from splicevar.core.files import fill_from
+from splicevar.core.arrays import Array, locate
+from splicevar.core.checked import CheckedFile, damaged
 from splicevar.core.texts import Texts
 from splicevar.genome.contigs import PADDING, Contigs
 from splicevar.genome.windows import N, cut
@@ -30,8 +27,7 @@ class Excerpt:
 
     def locate(self, positions: Array) -> Array:
         """Indices into `codes` for positions on the axis, which must have been fetched."""
-        stretch = np.searchsorted(self.starts, positions, "right") - 1
-        return positions + (self.offsets - self.starts)[stretch]
+        return locate(positions, self.starts, self.offsets)
 
     def windows(self, junctions: Array, strands: Array, half: int) -> Array:
         """Each is N past the end of its junction's contig."""
@@ -49,11 +45,11 @@ class Genome(ABC):
     contigs: Contigs
 
     @abstractmethod
-    def read(self, start: int, into: Array) -> None:
-        """Fill `into` with the codes from `start` on the axis."""
-
     def fetch(self, starts: Array, ends: Array, gap: int = MERGE_GAP) -> Excerpt:
-        return Excerpt(*gather(self.read, starts, ends, gap), self.contigs)
+        """At least these intervals."""
+
+    def between(self, start: int, end: int) -> Array:
+        return self.texts(np.array([start]), np.array([end])).row(0)
 
     def texts(self, starts: Array, ends: Array) -> Texts:
         """The codes of intervals. An empty one costs no read."""
@@ -69,16 +65,13 @@ class Genome(ABC):
 class PreparedGenome(Genome):
     """The whole axis in a file, one code per byte."""
 
-    def __init__(self, path: Path, contigs: Contigs) -> None:
-        self.contigs = contigs
-        self._size = int(contigs.end[-1]) + PADDING
-        if path.stat().st_size != self._size:
-            raise GenomeError(f"{path} is incomplete; run 'splicevar index' again")
-        self._descriptor = os.open(path, os.O_RDONLY)
-        weakref.finalize(self, os.close, self._descriptor)
+    def __init__(self, path: Path, contigs: Contigs, sealed: bool = True) -> None:
+        self.contigs, self._file, self._sealed = contigs, CheckedFile(path, N, sealed), sealed
+        if self._file.size != int(contigs.end[-1]) + PADDING:
+            raise damaged(path)
 
-    def read(self, start: int, into: Array) -> None:
-        if start < 0 or start + len(into) > self._size:
-            into[:] = N
-            into, start = into[max(-start, 0) : max(self._size - start, 0)], max(start, 0)
-        fill_from(self._descriptor, start, into)
+    def fetch(self, starts: Array, ends: Array, gap: int = MERGE_GAP) -> Excerpt:
+        excerpt = Excerpt(*self._file.gather(starts, ends, gap), self.contigs)
+        if not self._sealed and excerpt.codes.max(initial=0) > N:
+            raise damaged(self._file.path)
+        return excerpt

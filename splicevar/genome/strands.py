@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from splicevar.core.arrays import Array, integers, kernel
+from splicevar.core.arrays import Array, integers
+from splicevar.core.kernels import kernel
 from splicevar.core.texts import Texts
 from splicevar.genome.contigs import Contigs
 from splicevar.genome.windows import N, T

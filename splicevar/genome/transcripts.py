@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from splicevar.core.arrays import Array, Columns, integers, kernel
+from splicevar.core.arrays import Array, Columns, integers
+from splicevar.core.kernels import kernel
 
 CDS_UNKNOWN, NONCODING = 0, -1
 """The gene file does not tell the CDS, or it has CDS rows and none for this transcript."""

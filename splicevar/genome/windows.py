@@ -6,7 +6,8 @@ transcript with the junction in its middle: a donor's GT is at `h, h + 1` and an
 
 import numpy as np
 
-from splicevar.core.arrays import Array, kernel
+from splicevar.core.arrays import Array
+from splicevar.core.kernels import kernel
 
 A, C, G, T, N = range(5)
 LETTERS = "ACGTN"

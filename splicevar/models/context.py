@@ -10,8 +10,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from splicevar.core.arrays import Array, Columns, inner_kernel, kernel
+from splicevar.core.arrays import Array, Columns
 from splicevar.core.errors import ModelError
+from splicevar.core.kernels import inner_kernel, kernel
 from splicevar.core.texts import Texts
 from splicevar.genome.windows import DONOR, A, C, G, T
 from splicevar.models.weights import Weights

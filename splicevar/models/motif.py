@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from splicevar.core.arrays import Array, inner_kernel, kernel
+from splicevar.core.arrays import Array
+from splicevar.core.kernels import inner_kernel, kernel
 from splicevar.genome.windows import N, T
 
 HALF = 20

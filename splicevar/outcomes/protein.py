@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from splicevar.core.arrays import Array, Columns, expand, group_max, inner_kernel, integers, kernel
+from splicevar.core.arrays import Array, Columns, expand, group_max, integers
+from splicevar.core.kernels import inner_kernel, kernel
 from splicevar.core.texts import Texts
 from splicevar.genome.annotation import Annotation
 from splicevar.genome.numbering import Layout

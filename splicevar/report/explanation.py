@@ -118,7 +118,7 @@ def _snvs(reference: Reference, snvs: Alleles, scores: Array, centre: int, origi
 
 
 def _letters(reference: Reference, start: int, count: int) -> str:
-    return decode(reference.genome.fetch(np.array([start]), np.array([start + count])).codes)
+    return decode(reference.genome.between(start, start + count))
 
 
 def _why_not(scorer: Scorer, variant: Variant, assessment: Assessment) -> str:

@@ -15,6 +15,7 @@ WHY_NOT_ASSESSED = {
     "ref_mismatch": "its REF differs from the reference",
     "symbolic": "its sequence is not given",
     "unknown_contig": "its contig is not in the reference",
+    "no_genes": "the gene file has nothing on its contig",
     "too_long": "it is past the limit on allele length",
     "gap": "the reference has N there",
     "ambiguous": "ALT has a letter other than A, C, G or T",

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from splicevar.core.arrays import Array, best_rows, distinct_rows, integers, kernel
+from splicevar.core.arrays import Array, best_rows, distinct_rows, integers
+from splicevar.core.kernels import kernel
 from splicevar.genome.annotation import Annotation
 from splicevar.models.motif import SPAN, Searches, best_motifs, core_at, motif_at
 from splicevar.scoring.curves import Cascade

@@ -2,11 +2,10 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import pairwise
 
 import numpy as np
 
-from splicevar.core.arrays import Array, group_max
+from splicevar.core.arrays import Array, batches, group_max
 from splicevar.genome.reference import Reference
 from splicevar.genome.windows import GAP_MARGIN
 from splicevar.scoring.alternatives import Alternatives, alternatives
@@ -72,9 +71,9 @@ class Scorer:
     def _steps(self, haplotypes: Haplotypes) -> Iterator[Haplotypes]:
         edits = haplotypes.edits
         low, high = sites_in_reach(edits, self.reference.annotation, self.models.sites.half)
-        cost = np.cumsum(np.bincount(edits.allele, 1 + high - low + (edits.inserted.lengths + edits.shift) // 16))
-        bounds = [0, *np.flatnonzero(np.diff(cost[edits.allele] // WINDOWS_PER_STEP)) + 1, len(edits)]
-        return (Haplotypes(edits[first:last], haplotypes.count) for first, last in pairwise(bounds))
+        cost = np.bincount(edits.allele, 1 + high - low + (edits.inserted.lengths + edits.shift) // 16)[edits.allele]
+        steps = batches(cost * (np.diff(edits.allele, prepend=-1) != 0), WINDOWS_PER_STEP)
+        return (Haplotypes(edits[rows], haplotypes.count) for rows in steps)
 
     def _search(self, sequences: Sequences, effects: SiteEffects, awakening: Array) -> Search:
         """The gate's guesses go into `awakening`."""

@@ -37,6 +37,11 @@ def settings_of(gains: Gains, haplotypes: Haplotypes, annotation: Annotation) ->
     Each is judged alone, so further transcripts add settings and leave those of the canonical ones as they are. A
     site that a canonical transcript uses is a gain only to another canonical one.
     """
+    parts = [(rows.start, _settings(gains[rows], haplotypes, annotation)) for rows in annotation.in_batches(gains.gene)]
+    return Settings.concatenate([replace(part, row=part.row + first) for first, part in parts])
+
+
+def _settings(gains: Gains, haplotypes: Haplotypes, annotation: Annotation) -> Settings:
     known = gains.site >= 0
     junction = np.where(known, annotation.sites.junction[gains.site], gains.junction)
     every = _in_each_transcript(gains, junction, annotation)

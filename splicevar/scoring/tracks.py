@@ -1,19 +1,16 @@
 """The gate's tracks for a genome. `index` stores those of all genes; any others are computed when they are asked for.
 
-Nodes are numbered over both strands of all contigs. The stored file is an .npy array of the spans of nodes that it
-holds, followed by their tracks.
+Nodes are numbered over both strands of all contigs. The stored file has the number of the spans of nodes that it
+holds, their starts and their ends, all as 64-bit integers, and then their tracks.
 """
 
-import os
-import weakref
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
 
-from splicevar.core.arrays import Array, gather, merge_intervals
-from splicevar.core.files import fill_from, replacing
+from splicevar.core.arrays import Array, gather, locate, merge_intervals
+from splicevar.core.checked import optional, sealed
 from splicevar.core.parallel import map_in_order
 from splicevar.genome.contigs import PADDING
 from splicevar.genome.reference import Reference
@@ -34,14 +31,10 @@ class Tracks:
     def _open(self) -> None:
         """A file that is missing or cut short only costs time."""
         self._spans, self._offsets = np.zeros((2, 1), np.int64), np.zeros(1, np.int64)
-        if not self._path:
-            return
-        with suppress(OSError, ValueError, EOFError), self._path.open("rb") as file:
-            spans = np.load(file)
-            offsets = file.tell() + TRACKS * np.cumsum([0, *(spans[1] - spans[0])])
-            if offsets[-1] == os.fstat(file.fileno()).st_size:
-                self._spans, self._offsets, self._descriptor = spans, offsets, os.dup(file.fileno())
-                weakref.finalize(self, os.close, self._descriptor)
+        if file := optional(self._path):
+            count = int(file.rows(np.array([0]), 8).view(np.int64)[0, 0])
+            self._file, self._spans = file, file.rows(np.array([8]), 16 * count).view(np.int64).reshape(2, -1)
+            self._offsets = 8 + 16 * count + TRACKS * np.append(0, np.cumsum(self._spans[1] - self._spans[0]))
 
     def node_at(self, contig: Array, junctions: Array, strands: Array) -> tuple[Array, Array]:
         """The node at or before each junction along its strand, and how far before it lies."""
@@ -53,17 +46,15 @@ class Tracks:
         """(row, `NODES`, `TRACKS`), from each of these nodes on."""
         span = (np.searchsorted(self._spans[0], nodes, "right") - 1).clip(0)
         stored = (self._spans[0, span] <= nodes) & (nodes + NODES <= self._spans[1, span])
-        places = np.where(stored, self._offsets[span] + TRACKS * (nodes - self._spans[0, span]), TRACKS * nodes)
-        found = np.empty((len(nodes), NODES * TRACKS), np.uint8)
-        for rows, read, gap in ((stored, self._read, 4096), (~stored, self._compute, 2 * Gate.margin // STEP * TRACKS)):
-            if rows.any():
-                data, starts, offsets = gather(read, places[rows], places[rows] + NODES * TRACKS, gap)
-                first = places[rows] + (offsets - starts)[np.searchsorted(starts, places[rows], "right") - 1]
-                found[rows] = np.lib.stride_tricks.sliding_window_view(data, NODES * TRACKS)[first]
+        found, width = np.empty((len(nodes), NODES * TRACKS), np.uint8), NODES * TRACKS
+        if stored.any():
+            found[stored] = self._file.rows(
+                (self._offsets[span] + TRACKS * (nodes - self._spans[0, span]))[stored], width
+            )
+        if len(places := TRACKS * nodes[~stored]):
+            data, *pieces = gather(self._compute, places, places + width, 2 * Gate.margin // STEP * TRACKS)
+            found[~stored] = np.lib.stride_tricks.sliding_window_view(data, width)[locate(places, *pieces)]
         return found.view(np.int8).reshape(-1, NODES, TRACKS)
-
-    def _read(self, place: int, into: Array) -> None:
-        fill_from(self._descriptor, place, into)
 
     def _compute(self, place: int, into: Array) -> None:
         into[:] = (
@@ -80,7 +71,7 @@ class Tracks:
         )
         along = STEP * (first - contigs.start[contig] // STEP) - Gate.margin
         start = contigs.end[contig] - along - length if minus else contigs.start[contig] + along
-        codes = self._genome.fetch(start, start + length).codes
+        codes = self._genome.between(start[0], start[0] + length)
         return self._gate.tracks(
             stretches(codes, np.array([length * minus]), np.array([length]), np.array([1 - 2 * minus])).data
         )
@@ -102,8 +93,8 @@ class Tracks:
         """`progress` is told of each piece's bases."""
         spans = self._gene_spans()
         if self._path:
-            with replacing(self._path) as draft, draft.open("wb") as file:
-                np.save(file, spans)
+            with sealed(self._path) as file:
+                file.write(np.append(spans.shape[1], spans).data)
                 for tracks in map_in_order(
                     self._piece, (piece for span in spans.T.tolist() for piece in _pieces(*span)), threads
                 ):

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from splicevar.core.arrays import Array
-from splicevar.core.files import replacing
+from splicevar.core.checked import optional, sealed
 from splicevar.core.parallel import map_in_order
 from splicevar.exons.features import ExonInputs
 from splicevar.exons.model import CLASSES
@@ -18,7 +18,7 @@ from splicevar.genome.reference import Reference
 from splicevar.scoring.models import Models
 from splicevar.scoring.tracks import Tracks
 
-VERSION = 1
+VERSION = 2
 """Part of the stored files' names. Raise it when the same weights would give other rows."""
 _BATCH = 5000
 
@@ -27,32 +27,27 @@ class _Rows:
     """Threads may compute a row twice, with the same result; none sees a row before it is whole."""
 
     def __init__(self, shape: tuple[int, int], compute: Callable[[Array], Array], path: Path | None) -> None:
-        self._compute, self._path = compute, path
-        stored = _load(path, shape)
-        self._rows = np.zeros(shape, np.float32) if stored is None else stored
-        self._known = np.full(shape[0], stored is not None)
+        self._compute, self._path, self._file = compute, path, optional(path)
+        if self._file and self._file.size != 4 * shape[0] * shape[1]:
+            self._file = None
+        self._rows, self._known = np.zeros(shape, np.float32), np.zeros(shape[0], bool)
 
     def __getitem__(self, rows: Array) -> Array:
+        if self._file and (width := 4 * self._rows.shape[1]):
+            return self._file.rows(rows.astype(np.int64) * width, width).view(np.float32)
         if len(new := np.unique(rows[~self._known[rows]])):
             self._rows[new] = self._compute(new)
             self._known[new] = True
         return self._rows[rows]
 
     def store(self, threads: int, progress: Callable[[int], object]) -> None:
-        batches = np.array_split(np.arange(len(self._known)), len(self._known) // _BATCH + 1)
-        for batch in map_in_order(self.__getitem__, batches, threads):
-            progress(len(batch))
         if self._path:
-            with replacing(self._path) as draft, draft.open("wb") as file:
-                np.save(file, self._rows)
-
-
-def _load(path: Path | None, shape: tuple[int, int]) -> Array | None:
-    try:
-        stored = np.load(path, "r") if path else None
-    except (OSError, ValueError, EOFError):
-        return None
-    return np.asarray(stored) if stored is not None and stored.shape == shape else None
+            batches = np.array_split(np.arange(len(self._known)), len(self._known) // _BATCH + 1)
+            with sealed(self._path) as file:
+                for batch in map_in_order(self._compute, batches, threads):
+                    file.write(batch.astype(np.float32).tobytes())
+                    progress(len(batch))
+            self._file = optional(self._path)
 
 
 class Unedited:
@@ -62,7 +57,7 @@ class Unedited:
 
         def path(name: str, digest: str, for_any_genes: bool = False) -> Path | None:
             usable = for_any_genes or not reference.narrowed
-            return reference.folder / f"{name}-{VERSION}-{digest}.npy" if reference.folder and usable else None
+            return reference.folder / f"{name}-{VERSION}-{digest}.bin" if reference.folder and usable else None
 
         self._states = _Rows(
             (len(sites), models.sites.state_size),

@@ -50,13 +50,18 @@ def fit(
     """Train a compiled model on `batch(0)`, `batch(1)`, ... The caller removes the checkpoint."""
     model(batch(0)[0])
     model.optimizer.build(model.trainable_variables)
-    variables = [*model.trainable_variables, *model.non_trainable_variables, *model.optimizer.variables]
+    # 16-bit floats on a GPU wrap the optimiser in another, whose loss scale need not be kept.
+    optimizer = getattr(model.optimizer, "inner_optimizer", model.optimizer)
+    variables = [*model.trainable_variables, *model.non_trainable_variables, *optimizer.variables]
     first = 0
     if checkpoint and checkpoint.exists():
         stored = safetensors.numpy.load_file(checkpoint)
-        first = int(stored["step"])
-        for index, variable in enumerate(variables):
-            variable.assign(stored[str(index)])
+        if [stored[name].shape for name in map(str, range(len(stored) - 1))] == [
+            tuple(each.shape) for each in variables
+        ]:
+            first = int(stored["step"])
+            for index, variable in enumerate(variables):
+                variable.assign(stored[str(index)])
 
     saved = time.monotonic()
     with tqdm(range(first, steps), label, steps, initial=first, unit="batch", disable=quiet or None) as bar:

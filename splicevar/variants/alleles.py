@@ -27,6 +27,7 @@ class Skip(IntEnum):
     gap = 5
     ambiguous = 6
     duplication = 7
+    no_genes = 8
 
 
 @dataclass(frozen=True)
@@ -41,13 +42,32 @@ class Alleles(Columns):
     alt: Texts
     deleted: Array
     """For a symbolic deletion, how many bases after `position` it removes; else 0."""
+    unanchored: Array
+    """The other allele is N, and SVLEN says that all of this one is inserted or deleted."""
+
+    @classmethod
+    def plain(cls, contig: Array, position: Array, ref: Texts, alt: Texts) -> "Alleles":
+        return cls(contig, position, ref, alt, np.zeros(len(contig), np.int64), np.zeros(len(contig), bool))
 
     @classmethod
     def of(cls, records: Records, contigs: Contigs) -> "Alleles":
         owner = records.owners()
         contig = np.array([contigs.find(name) for name in records.contig_names], np.int64)[records.contig]
-        return cls(
-            contig[owner], records.position[owner], records.ref[owner], records.alt, records.symbolic_deletions()
+        found = cls.plain(contig[owner], records.position[owner], records.ref[owner], records.alt)
+        for row in np.flatnonzero(found.placeholder).tolist():
+            size, lengths = max(len(found.ref.row(row)), len(found.alt.row(row))), records.integers(owner[row], "SVLEN")
+            found.unanchored[row] = size in lengths or -size in lengths
+        return replace(found, deleted=records.symbolic_deletions())
+
+    @property
+    def placeholder(self) -> Array:
+        """Long-read callers write N as the REF of an insertion, and as the ALT of a deletion."""
+        ref, alt = (
+            (each.lengths == 1) & (each.data.take(each.start, mode="clip") & 0xDF == ord("N"))
+            for each in (self.ref, self.alt)
+        )
+        return ref & (self.alt.lengths > 1) & (self.alt.data.take(self.alt.start, mode="clip") != ord("<")) | alt & (
+            self.ref.lengths > 1
         )
 
     def packed(self) -> "Alleles":
@@ -62,8 +82,10 @@ class RefChecks:
     checked: int = 0
     mismatched: int = 0
 
-    def refuse_other_assembly(self) -> None:
-        if self.mismatched >= LEAST_MISMATCHES and self.mismatched > WRONG_ASSEMBLY * self.checked:
+    def refuse_other_assembly(self, whole: bool = True) -> None:
+        """Of a `whole` input a few alleles are enough, if most of them are wrong."""
+        few = whole and (self.mismatched == self.checked >= 2 or self.mismatched >= max(3, self.checked // 2 + 1))
+        if few or (self.mismatched >= LEAST_MISMATCHES and self.mismatched > WRONG_ASSEMBLY * self.checked):
             raise GenomeError(
                 f"REF does not match the FASTA in {self.mismatched:,} of {self.checked:,} alleles "
                 f"({self.mismatched / self.checked:.0%}); the variants are probably from another assembly, such as "

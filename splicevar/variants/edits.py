@@ -4,7 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from splicevar.core.arrays import Array, kernel
+from splicevar.core.arrays import Array
+from splicevar.core.kernels import kernel
 from splicevar.core.texts import Texts, beside
 from splicevar.genome.contigs import Contigs
 from splicevar.genome.reference import Reference
@@ -16,25 +17,26 @@ from splicevar.variants.normal_form import FIRST_LOOK, LONGEST_REPEAT, Edits, Re
 
 LONGEST_INSERTION = 50_000
 LONGEST_DELETION = 10_000_000
-INTERGENIC_CHECKS = 100
-"""Alleles per batch whose REF is checked wherever they lie, so that a small file of the wrong assembly is noticed."""
 
 
 def to_edits(alleles: Alleles, reference: Reference, half: int) -> tuple[Edits, Array, RefChecks]:
     """The edits of the alleles that come within `half` of a gene, and each allele's `Skip`."""
     genome, annotation = reference.genome, reference.annotation
     start, end, skip, readable = _place(alleles, genome.contigs)
+    skip[readable & ~annotation.coverage.listed[alleles.contig]] = Skip.no_genes
     could_slide = np.maximum(alleles.alt.lengths, alleles.ref.lengths) > 1
     wanted = annotation.near_gene(start, end, half + LONGEST_REPEAT * could_slide)
-    rows = np.flatnonzero(readable & (wanted | (np.cumsum(readable) <= INTERGENIC_CHECKS)))
 
+    rows, placeholder = np.flatnonzero(readable), alleles.placeholder
     spelled = Replacements(rows, start[rows], end[rows], _codes(alleles.ref[rows]), _codes(alleles.alt[rows]))
-    near, symbolic = spelled.surroundings(genome, FIRST_LOOK), alleles.deleted[rows] > 0
+    near, symbolic = spelled.surroundings(genome, FIRST_LOOK + 1), alleles.deleted[rows] > 0
+    spelled = _without_placeholders(spelled, np.flatnonzero(placeholder[rows]), alleles.unanchored[rows], near)
     known, differs = _compare(near.codes, near.locate(spelled.start), *spelled.ref.parts, symbolic)
     beyond = int((skip == Skip.ref_mismatch).sum())
     checks = RefChecks(int(known.sum()) + beyond, int(differs.sum()) + beyond)
 
-    whole = _without_anchor(spelled, symbolic).trimmed()
+    rows, differs = rows[wanted[rows]], differs[wanted[rows]]
+    whole = _without_anchor(spelled[wanted[spelled.allele]], alleles.deleted[rows] > 0).trimmed()
     problem = np.select(
         [differs, _on_gap(whole, near), whole.alt.lengths > LONGEST_INSERTION],
         [Skip.ref_mismatch, Skip.gap, Skip.too_long],
@@ -72,7 +74,27 @@ def _place(alleles: Alleles, contigs: Contigs) -> tuple[Array, Array, Array, Arr
 
 def _codes(letters: Texts) -> Texts:
     packed = beside([letters])
-    return replace(packed, data=encode(packed.data))
+    return Texts(encode(packed.data), packed.start.copy(), packed.end)
+
+
+def _without_placeholders(spelled: Replacements, rows: Array, unanchored: Array, near: Excerpt) -> Replacements:
+    """The N of these rows stands for the base at POS, which the other allele may or may not begin with.
+
+    Some versions of Sniffles give a deletion's REF from the base after POS. The columns are changed in place.
+    """
+    own, at = spelled[rows], near.locate(spelled.start[rows])
+    inserts, plain = own.ref.lengths == 1, np.zeros(len(rows), bool)
+    here, after = (_compare(near.codes, at + step, *own.ref.parts, plain)[1] for step in (0, 1))
+    first, late = own.alt.data[own.alt.start], ~inserts & here & ~after
+    anchored = np.where(
+        inserts, (first == N) | (first == near.codes[at]) & ~unanchored[rows], ~unanchored[rows] & ~late
+    )
+    spelled.start[rows] += inserts | late
+    spelled.end[rows] += late
+    spelled.ref.start[rows] += inserts
+    spelled.alt.start[rows] += inserts & anchored | ~inserts & ~anchored
+    spelled.alt.data[own.alt.start[~inserts]] = own.ref.data[own.ref.start[~inserts]]
+    return spelled
 
 
 def _without_anchor(spelled: Replacements, symbolic: Array) -> Replacements:

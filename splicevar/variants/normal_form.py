@@ -4,7 +4,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from splicevar.core.arrays import Array, Columns, kernel
+from splicevar.core.arrays import Array, Columns
+from splicevar.core.kernels import kernel
 from splicevar.core.texts import Texts
 from splicevar.genome.sequence import Excerpt, Genome
 from splicevar.genome.windows import N

@@ -60,22 +60,18 @@ def contig_named(name: str, contigs: Contigs) -> int:
 
 def as_alleles(variants: Sequence[Variant], contigs: Contigs) -> Alleles:
     found = {name: contig_named(name, contigs) for name in {variant.chrom for variant in variants}}
-    return Alleles(
+    return Alleles.plain(
         np.array([found[variant.chrom] for variant in variants], np.int64),
         np.array([variant.pos - 1 for variant in variants], np.int64),
         Texts.of(variant.ref for variant in variants),
         Texts.of(variant.alt for variant in variants),
-        np.zeros(len(variants), np.int64),
     )
 
 
 def every_snv(genome: Genome, contig: int, start: int, end: int) -> Alleles:
     """The three changes of each known base in `[start, end)` of a contig, in order."""
     start, end = max(start, 0), min(end, int(genome.contigs.length[contig]))
-    bases = np.empty(max(end - start, 0), np.uint8)
-    genome.read(int(genome.contigs.start[contig]) + start, bases)
+    bases = genome.between(int(genome.contigs.start[contig]) + start, int(genome.contigs.start[contig]) + end)
     place, alt = np.nonzero((bases[:, None] != np.arange(N)) & (bases[:, None] != N))
     letters = Texts.of(LETTERS)
-    return Alleles(
-        np.full(len(alt), contig), start + place, letters[bases[place]], letters[alt], np.zeros(len(alt), np.int64)
-    )
+    return Alleles.plain(np.full(len(alt), contig), start + place, letters[bases[place]], letters[alt])

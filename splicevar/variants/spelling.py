@@ -47,4 +47,4 @@ def as_one(changes: Changes, owner: Array, genome: Genome) -> tuple[Alleles, Arr
     ref, alt = beside([genome.texts(anchored, end)]), beside([genome.texts(anchored, start), alt])
     contig = genome.contigs.at(start)
     ref, alt = replace(ref, data=spell(ref.data)), replace(alt, data=spell(alt.data))
-    return Alleles(contig, anchored - genome.contigs.start[contig], ref, alt, np.zeros(len(counts), np.int64)), clash
+    return Alleles.plain(contig, anchored - genome.contigs.start[contig], ref, alt), clash

@@ -4,8 +4,9 @@ import struct
 
 import numpy as np
 
-from splicevar.core.arrays import Array, inner_kernel, kernel
+from splicevar.core.arrays import Array
 from splicevar.core.errors import VcfError
+from splicevar.core.kernels import inner_kernel, kernel
 from splicevar.core.texts import Texts, beside
 from splicevar.vcf.fields import Values
 from splicevar.vcf.genotypes import MOST_PLOIDY, Calls, add_calls, hashed

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from splicevar.core.arrays import Array, Columns, inner_kernel
+from splicevar.core.arrays import Array, Columns
+from splicevar.core.kernels import inner_kernel
 
 EVERY, UNPHASED = -1, -2
 """Phases of an ALT that is on all the sample's haplotypes, and of one whose haplotype is not known."""

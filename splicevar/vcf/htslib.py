@@ -14,6 +14,7 @@ from isal import igzip
 
 from splicevar.core.arrays import Array
 from splicevar.core.errors import VcfError
+from splicevar.core.files import plain_names
 from splicevar.vcf import bcf
 from splicevar.vcf.header import Header
 
@@ -71,9 +72,16 @@ def _declared(header: pysam.VariantHeader) -> set[str]:
 
 
 def build_index(path: Path, index: Path, kind: str) -> None:
+    if not _indexed(path, index, kind):
+        if kind == "tbi" and _indexed(path, index, "csi"):
+            raise VcfError("a .tbi index cannot hold positions past 512 Mb; write a .csi, with -W alone")
+        raise VcfError("the records cannot be indexed: sort them with 'bcftools sort', or do without an index")
+
+
+def _indexed(path: Path, index: Path, kind: str) -> bool:
     try:
-        pysam.bcftools.index(f"--{kind}", "--force", "--output", str(index), str(path))
-    except pysam.utils.SamtoolsError as error:
-        raise VcfError(
-            "the output cannot be indexed: sort the records with 'bcftools sort', or leave out -W"
-        ) from error
+        with plain_names(index, path) as names:
+            pysam.bcftools.index(f"--{kind}", "--force", "--output", *names)
+    except pysam.utils.SamtoolsError:
+        return False
+    return True

@@ -1,21 +1,19 @@
 """Reads a VCF or BCF, from a file or a pipe, as a header and chunks of whole records."""
 
-import io
 import os
 import struct
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
 import numpy as np
-from xopen import xopen
 
-from splicevar.core.compression import DAMAGED
+from splicevar.core.compression import DAMAGED, Watched
 from splicevar.core.errors import VcfError
-from splicevar.vcf import bcf, bgzf
+from splicevar.vcf import bcf
 from splicevar.vcf.header import Header
 from splicevar.vcf.records import LONGEST_RECORD, Chunk
 from splicevar.vcf.text import count_lines
@@ -26,25 +24,6 @@ BYTES_PER_CHUNK = 8 << 20
 """A chunk ends at whichever it reaches first."""
 
 
-class _Watched(io.RawIOBase):
-    """Remembers how a stream began and ended: BGZF cut between blocks is valid gzip, but lacks its end mark."""
-
-    def __init__(self, stream: BinaryIO) -> None:
-        self._stream = stream
-        self.head = self.tail = b""
-        self.count = 0
-
-    def readable(self) -> bool:
-        return True
-
-    def readinto(self, buffer: Any) -> int:
-        count = self._stream.readinto(buffer)  # type: ignore[attr-defined]
-        self.head = self.head or bytes(buffer[:count][:16])
-        self.tail = (self.tail + bytes(buffer[:count][-len(bgzf.END) :]))[-len(bgzf.END) :]
-        self.count += count
-        return int(count)
-
-
 @dataclass
 class Source:
     header: Header
@@ -53,26 +32,34 @@ class Source:
     size: int | None
     """Where `progress` ends: the file's bytes. Unknown for a pipe."""
     progress: Callable[[], int]
+    warnings: list[str] = field(default_factory=list)
 
 
 @contextmanager
 def open_source(path: Path | None) -> Iterator[Source]:
-    with open(path or sys.stdin.fileno(), "rb", closefd=bool(path)) as file:
-        raw = _Watched(file)
-        with xopen(io.BufferedReader(raw, 1 << 17), "rb", threads=0) as stream:
-            try:
-                header, is_bcf = _read_header(stream)
-            except DAMAGED as error:
-                raise VcfError(f"the input is truncated or damaged in its header: {error}") from error
-            chunks = _chunks(stream, raw, is_bcf, 1 if is_bcf else len(header.lines) + 1)
-            yield Source(header, is_bcf, chunks, os.fstat(file.fileno()).st_size or None, lambda: raw.count)
+    if not path and not sys.stdin:
+        raise VcfError("standard input is closed; name a file")
+    with (
+        open(path or sys.stdin.fileno(), "rb", closefd=bool(path)) as file,
+        (raw := Watched(file)).decompressed() as stream,
+    ):
+        try:
+            header, is_bcf = _read_header(stream)
+        except DAMAGED as error:
+            raise VcfError(f"the input is truncated or damaged in its header: {error}") from error
+        chunks = _chunks(stream, raw, is_bcf, 1 if is_bcf else len(header.lines) + 1)
+        yield Source(header, is_bcf, chunks, os.fstat(file.fileno()).st_size or None, lambda: raw.count)
 
 
 def _read_header(stream: BinaryIO) -> tuple[Header, bool]:
     start = stream.read(len(bcf.MAGIC))
     if start.startswith(b"BCF"):
         if start != bcf.MAGIC:
-            raise VcfError("only version 2.2 of BCF is supported; convert the input with 'bcftools view'")
+            raise VcfError(
+                "this BCF is not of version 2.2, the only one that splicevar and bcftools read; "
+                "convert it with the kind of "
+                "tool that wrote it, such as 'gatk SelectVariants -V in.bcf -O in.vcf.gz'"
+            )
         (length,) = struct.unpack("<I", stream.read(4).ljust(4))
         if length > LONGEST_RECORD or len(text := stream.read(length)) < length:
             raise VcfError("the input is truncated or damaged in its header")
@@ -93,7 +80,7 @@ def _read_header(stream: BinaryIO) -> tuple[Header, bool]:
     return Header.parse(b"".join(lines)), False
 
 
-def _chunks(stream: BinaryIO, raw: _Watched, is_bcf: bool, first: int) -> Iterator[Chunk]:
+def _chunks(stream: BinaryIO, raw: Watched, is_bcf: bool, first: int) -> Iterator[Chunk]:
     unit = "record" if is_bcf else "line"
     pending, whole, count, alts = bytearray(), 0, 0, 0
     while True:
@@ -101,7 +88,7 @@ def _chunks(stream: BinaryIO, raw: _Watched, is_bcf: bool, first: int) -> Iterat
             piece = stream.read(READ_SIZE)
         except DAMAGED as error:
             raise VcfError(f"the input is truncated or damaged after {unit} {first + count - 1}: {error}") from error
-        if not piece and ((bgzf.is_bgzf(raw.head) and raw.tail != bgzf.END) or (is_bcf and whole < len(pending))):
+        if not piece and (raw.is_cut or (is_bcf and whole < len(pending))):
             raise VcfError(f"the input is truncated after {unit} {first + count - 1}: its end is missing")
         pending += piece
         size = records = new_alts = 0

@@ -1,21 +1,12 @@
-"""Regions as bcftools spells them, and the records of an indexed file that lie in them."""
+"""Regions as bcftools spells them."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import islice
 from pathlib import Path
-from typing import Any
 
-import numpy as np
-from xopen import xopen
-
-from splicevar.core.arrays import merge_intervals
-from splicevar.core.compression import DAMAGED
+from splicevar.core.compression import DAMAGED, reading_text
 from splicevar.core.errors import VcfError
-from splicevar.vcf.reader import ALLELES_PER_CHUNK, BYTES_PER_CHUNK, Source
-from splicevar.vcf.records import Chunk
-from splicevar.vcf.writer import INDEX_KINDS
 
 WHOLE = 2**31 - 1
 
@@ -68,7 +59,7 @@ def read_regions(path: Path) -> list[Region]:
 def read_table(path: Path) -> Iterator[tuple[int, list[str]]]:
     """Numbered rows of a BED-like file, without comments, track lines or a row of column names."""
     try:
-        with xopen(path, encoding="utf-8-sig", errors="replace", threads=0) as file:
+        with reading_text(path) as file:
             for number, line in enumerate(file, 1):
                 words = [word.strip('" ') for word in line.strip().split("\t" if "\t" in line else None)]
                 named = len(words) > 1 and words[1].lower() in ("start", "chromstart", "pos", "position", "beg")
@@ -82,77 +73,3 @@ def _region(contig: str, start: int, end: int, where: str) -> Region:
     if end < start:
         raise VcfError(f"{where}: the end lies before the start")
     return Region(contig, min(max(start, 0), WHOLE), min(end, WHOLE))
-
-
-@dataclass(frozen=True)
-class Selection:
-    """Records that overlap a region or, with `by_start`, begin in one."""
-
-    regions: list[Region]
-    by_start: bool
-    alias: Callable[[str], str]
-    """Gives a contig's several names the same value."""
-    warn: Callable[[str], object]
-
-
-def region_chunks(path: Path, source: Source, selection: Selection) -> Iterator[Chunk]:
-    """Each selected record once, by contig in the order of the regions."""
-    import pysam
-
-    from splicevar.vcf.htslib import serialise
-
-    indexes = [each for kind in INDEX_KINDS if (each := Path(f"{path}.{kind}")).exists()]
-    if not indexes:
-        raise VcfError(f"regions need an index; compress with bgzip and run: bcftools index {path}")
-    index = str(max(indexes, key=lambda each: each.stat().st_mtime))
-    if Path(index).stat().st_mtime < path.stat().st_mtime - 1:
-        selection.warn(f"{index} is older than its file; if that has changed, records will be missed: index it again")
-    try:
-        file: Any
-        if source.is_bcf:
-            file = pysam.VariantFile(str(path), index_filename=index)
-            records = _fetch(file, list(file.index), source, selection, lambda record: record.start)
-            step = max(min(ALLELES_PER_CHUNK, BYTES_PER_CHUNK // (8 * source.header.columns)), 1)
-            while len(data := serialise(file, islice(records, step), True)[1]):
-                yield Chunk(data, 1)
-        else:
-            file = pysam.TabixFile(str(path), index=index, encoding="latin-1")
-            lines = _fetch(file, file.contigs, source, selection, lambda line: int(line.split("\t", 2)[1]) - 1)
-            while text := _some_lines(lines):
-                yield Chunk(np.frombuffer(text, np.uint8), 1)
-    except (OSError, ValueError) as error:
-        raise VcfError(f"{path} is damaged or does not match its index: {error}") from error
-
-
-def _fetch(
-    file: Any, indexed: list[str], source: Source, selection: Selection, start_of: Callable[[Any], int]
-) -> Iterator[Any]:
-    known = dict.fromkeys([*indexed, *source.header.contigs])
-    aliases = {selection.alias(name): name for name in reversed(known)}
-    by_contig: dict[str, list[tuple[int, int]]] = {}
-    for region in selection.regions:
-        name = region.contig if region.contig in known else aliases.get(selection.alias(region.contig), region.contig)
-        by_contig.setdefault(name, []).append((region.start, region.end))
-    if unknown := [name for name in by_contig if name not in known]:
-        message = f"the VCF has no contig '{unknown[0]}'; its first is '{next(iter(known), '')}'"
-        if len(unknown) == len(by_contig) and source.header.contigs:
-            raise VcfError(message)
-        selection.warn(f"the regions of {len(unknown)} contigs select nothing: {message}")
-    for contig, spans in by_contig.items():
-        done = -1
-        for start, end in zip(*(edge.tolist() for edge in merge_intervals(*np.array(spans).T)), strict=True):
-            if contig in indexed and start < end:
-                # A record that begins before the end of the last region overlapped that one too.
-                first = start - (start == 0) if selection.by_start else done
-                yield from (record for record in file.fetch(contig, start, end) if start_of(record) >= first)
-                done = end
-
-
-def _some_lines(lines: Iterator[str]) -> bytearray:
-    text, commas = bytearray(), 0
-    for line in islice(lines, ALLELES_PER_CHUNK):
-        text += f"{line}\n".encode("latin-1")
-        commas += "".join(line.split("\t", 5)[4:5]).count(",") if len(line) > 200 else 0
-        if len(text) > BYTES_PER_CHUNK or commas > ALLELES_PER_CHUNK:
-            break
-    return text

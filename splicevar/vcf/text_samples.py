@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from splicevar.core.arrays import Array, kernel
+from splicevar.core.arrays import Array
+from splicevar.core.kernels import kernel
 from splicevar.core.texts import Texts
 from splicevar.vcf.genotypes import MOST_PLOIDY, Calls, add_calls, hashed
 

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO
 
-from splicevar.core.files import is_stream, replacing
+from splicevar.core.compression import BGZF_END
+from splicevar.core.files import delivering, replacing
 from splicevar.vcf import bgzf
 
 INDEX_KINDS = ("csi", "tbi")
@@ -23,8 +24,13 @@ class Output:
 
     @property
     def letter(self) -> str:
-        suffix = self.path.suffix.lower() if self.path else ""
-        return self.type[:1] or {".gz": "z", ".bgz": "z", ".bcf": "b"}.get(suffix, "v")
+        """As in bcftools, a name that tells the format wins over the type."""
+        name, asked = self.path.name.lower() if self.path else "", self.type[:1]
+        if name.endswith(".bcf"):
+            return "u" if asked == "u" else "b"
+        if name.endswith((".vcf", ".vcf.gz", ".vcf.bgz")):
+            return "v" if name.endswith(".vcf") else "z"
+        return asked or ("z" if name.endswith((".gz", ".bgz")) else "v")
 
     @property
     def is_bcf(self) -> bool:
@@ -41,16 +47,20 @@ class Output:
     def open(self) -> Iterator[BinaryIO]:
         """Write what `encode` returns. If the block fails, a stream lacks BGZF's end mark and a file is untouched."""
         with ExitStack() as stack:
-            draft = stack.enter_context(replacing(self.path)) if self.path and not is_stream(self.path) else None
+            draft = stack.enter_context(delivering(self.path)) if self.path else None
             sys.stdout.flush()
-            with open(draft or self.path or sys.stdout.fileno(), "wb", closefd=bool(self.path)) as stream:
+            with open(draft or sys.stdout.fileno(), "wb", closefd=bool(self.path)) as stream:
                 yield stream
-                stream.write(bgzf.END if self.compressed else b"")
-            if draft:
+                stream.write(BGZF_END if self.compressed else b"")
+            if self.path and draft and draft != self.path:
+                fresh = Path(f"{self.path}.{self.index}")
                 if self.index:
                     from splicevar.vcf.htslib import build_index
 
-                    build_index(draft, stack.enter_context(replacing(Path(f"{self.path}.{self.index}"))), self.index)
+                    build_index(draft, stack.enter_context(replacing(fresh)), self.index)
                 # An index of the file that is being replaced would point tools at the wrong records.
-                for kind in set(INDEX_KINDS) - {self.index}:
-                    Path(f"{self.path}.{kind}").unlink(missing_ok=True)
+                for old in (
+                    Path(f"{name}.{kind}") for name in (self.path, self.path.resolve()) for kind in INDEX_KINDS
+                ):
+                    if old.resolve() != fresh.resolve():
+                        old.unlink(missing_ok=True)

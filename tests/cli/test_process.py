@@ -46,7 +46,10 @@ def test_a_full_disk_is_an_error_and_leaves_nothing(tmp_path):
     assert (done.returncode, done.stderr.count("\n"), list(tmp_path.iterdir())) == (1, 1, [])
 
 
-@pytest.mark.parametrize(("sent", "status"), [(signal.SIGINT, 130), (signal.SIGTERM, 143)])
+@pytest.mark.parametrize(
+    ("sent", "status"),
+    [(signal.SIGINT, 130), (signal.SIGTERM, 143), (signal.SIGHUP, 129), (signal.SIGUSR1, 128 + signal.SIGUSR1)],
+)
 def test_an_interrupt_leaves_the_earlier_output(tmp_path, sent, status):
     (tmp_path / "out.vcf").write_text("earlier")
     command = shlex.split(f"{SPLICEVAR} saturate 20 --threads 2 -o out.vcf")
@@ -92,3 +95,29 @@ def test_the_wheel_annotates_outside_the_checkout(run, tmp_path):
     )
     assert parse(installed.stdout) == parse(run("annotate", EXAMPLE).out)
     assert (tmp_path / "site/splicevar/report/templates/page.js").exists()
+
+
+def test_a_closed_standard_output_and_a_dead_reader_are_errors(tmp_path):
+    for command in (f"annotate -q {EXAMPLE} >&-", "exons RBCK1 >&-"):
+        done = shell(f"{SPLICEVAR} {command}", check=False)
+        assert (done.returncode, done.stderr.count("\n")) == (1, 1) and "closed" in done.stderr
+    shell(f"{SPLICEVAR} annotate {EXAMPLE} -o out.vcf >&- 2>&- <&-; grep -q SPLICEVAR_SCORE= out.vcf", tmp_path)
+    done = shell(
+        f"mkfifo pipe; head -c 10 pipe & {SPLICEVAR} saturate 20:395000-400000 --window 20 -o pipe", tmp_path, False
+    )
+    assert done.returncode == 1 and "stopped before the end" in done.stderr
+
+
+def test_a_damaged_or_foreign_cache_of_kernels_only_costs_time(tmp_path):
+    code = "import numpy; from splicevar.core.arrays import best_rows as f; "
+    code += "print(f(numpy.zeros(2, int), numpy.arange(2.), 1), len(f.stats.cache_hits))"
+
+    def hits(environment=""):
+        found = shell(f"NUMBA_CACHE_DIR=cache {environment} {sys.executable} -c '{code}'", tmp_path).stdout.split()
+        assert found[0] == "[1]"
+        return int(found[1])
+
+    assert [hits(), hits(), hits("NUMBA_CPU_NAME=generic"), hits()] == [0, 1, 0, 1]
+    for path in tmp_path.glob("cache/*/kernels-*/*"):
+        path.write_bytes(b"")
+    assert [hits(), hits()] == [0, 1]

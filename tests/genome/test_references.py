@@ -48,7 +48,7 @@ def test_a_prepared_reference_gives_what_its_files_give(run):
 
 
 def test_what_index_stored_for_the_shipped_weights_is_not_used_for_others(run, home, tmp_path):
-    assert len(list(home.glob("references/test/*.npy"))) == 3
+    assert len(list(home.glob("references/test/*-*.bin"))) == 3
     folder = shutil.copytree(shipped_folder(), tmp_path / "weights")
     for name, array in (
         ("sites-199.safetensors", "donor/conv4/1"),

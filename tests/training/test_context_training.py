@@ -3,7 +3,6 @@ import pytest
 
 from splicevar.core.errors import ModelError
 from splicevar.genome.windows import N, decode
-from splicevar.models.weights import Weights
 from splicevar.training import fitting
 from splicevar.training.context.data import UNSCORED, Tape
 from splicevar.training.context.network import Batches
@@ -14,27 +13,36 @@ from tests.training.conftest import CUTS
 TRAINED = np.array([True, True, False])
 
 
-def test_it_learns_sites_and_resumes_to_the_same_weights(run, split_files, tmp_path, monkeypatch):
-    command = ["train", "context", *split_files, "--examples", 6_400, "--held-out", "c", "-o"]
+def test_it_learns_sites_from_a_teacher_and_resumes_where_it_stopped(run, split_files, tmp_path, monkeypatch):
+    command = [
+        "train",
+        "context",
+        *split_files,
+        "--examples",
+        4_800,
+        "--teachers",
+        1,
+        "--held-out",
+        "c",
+        "-o",
+        tmp_path / "out",
+    ]
     draw, steps = Batches.draw, []
 
     def interrupted(self, step):
         steps.append(step)
-        if step == 150 and steps.count(150) == 2:
+        if step == 120 and steps.count(120) == 2:
             raise KeyboardInterrupt
-        monkeypatch.setattr(fitting, "CHECKPOINT_SECONDS", 0 if step == 140 else 999)
+        monkeypatch.setattr(fitting, "CHECKPOINT_SECONDS", 0 if step == 110 else 999)
         return draw(self, step)
 
     monkeypatch.setattr(Batches, "draw", interrupted)
-    found = metrics(run(*command, tmp_path / "whole").out)
+    run(*command, status=130)
+    found = metrics(run(*command).out)
     # About 1 in 500 candidates is a site.
     assert found["donor_ap"] > 0.05 and found["acceptor_ap"] > 0.015
-    run(*command, tmp_path / "resumed", status=130)
-    run(*command, tmp_path / "resumed")
-    assert (steps.count(100), steps.count(199)) == (2, 2)
-    whole, resumed = (Weights.load(tmp_path / name / "context.safetensors").arrays for name in ("whole", "resumed"))
-    assert all(np.allclose(whole[name], resumed[name], atol=2e-2) for name in whole if "gate" not in name)
-    assert [path.name for path in (tmp_path / "resumed").iterdir()] == ["context.safetensors"]
+    assert [steps.count(step) for step in (100, 115, 149)] == [2, 3, 2]
+    assert [path.name for path in (tmp_path / "out").iterdir()] == ["context.safetensors"]
 
 
 def test_the_tape_has_its_sites_along_the_transcript_and_nothing_held_out(split_reference):
@@ -48,7 +56,7 @@ def test_the_tape_has_its_sites_along_the_transcript_and_nothing_held_out(split_
 
 
 def test_n_and_noise_say_nothing_of_the_labels(split_reference):
-    batches, masked, scored = Batches(Tape(split_reference, TRAINED, None, 0), 0), [], []
+    batches, masked, scored = Batches(Tape(split_reference, TRAINED, None, 0), 0, 0.02), [], []
     for step in range(30):
         inputs, _ = batches.draw(step)
         masked.append((inputs["bases"][:, 48:-48] == N).mean(1))

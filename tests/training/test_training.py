@@ -3,6 +3,7 @@ import pytest
 
 from splicevar.genome.reference import read_reference
 from splicevar.genome.windows import has_core
+from splicevar.models.backend import keras
 from splicevar.models.engine import load_engine
 from splicevar.models.weights import Weights
 from splicevar.scoring.models import Models
@@ -156,7 +157,7 @@ def test_isoforms_give_the_four_classes(tmp_path, locus):
         3: [first, second, (third[0], third[1] + 9), last],
     }
     for label, exons in others.items():
-        found = labelled_exons(
+        found, _ = labelled_exons(
             read_reference(*locus.write(tmp_path, locus.gtf() + locus.gtf(exons, transcript="T2"))[1::2]), None
         )
         assert (
@@ -182,9 +183,46 @@ def test_hexevent_counts_give_the_class_under_the_papers_filters(tmp_path, count
     rows = [
         "chromo strand start end count alt3 alt5 alt3+5 skip",
         "c + 7869 7963 50 0 0 0 0",
+        "d + 7869 7963 50 0 0 0 0",
         f"c + 8075 8274 {counts}",
     ]
     (tmp_path / "table.txt").write_text("\r\n".join(rows).replace(" ", "\t"))
-    found = labelled_exons(read_reference(*locus.write(tmp_path)[1::2]), tmp_path / "table.txt")
+    found, left_out = labelled_exons(read_reference(*locus.write(tmp_path)[1::2]), tmp_path / "table.txt")
+    assert left_out == {"rows_not_in_fasta": 1, "rows_filtered": label is None}
     assert found.label.tolist() == ([0] if label is None else [0, label])
     assert found.inputs.lengths[0].tolist() == [7500, 94, 112]
+
+
+@pytest.mark.parametrize("rows", ["", "d\t7869\t7963\t+\tcassette\n"])
+def test_exon_labels_of_which_none_is_in_the_fasta_are_refused(run, tmp_path, rows):
+    (tmp_path / "table.txt").write_text(f"chrom\tstart\tend\tstrand\tclass\n{rows}")
+    command = (
+        "train",
+        "exons",
+        *Locus().write(tmp_path),
+        "--exon-labels",
+        tmp_path / "table.txt",
+        "-o",
+        tmp_path / "out",
+    )
+    assert "no exon of" in run(*command, status=1).err
+
+
+@pytest.mark.parametrize("policies", [("mixed_float16", "float32"), ("float32", "mixed_float16")])
+def test_a_run_resumes_in_another_precision(tmp_path, monkeypatch, policies):
+    monkeypatch.setattr(fitting, "CHECKPOINT_SECONDS", 0)
+    for steps, policy in zip((3, 5), policies, strict=True):
+        model = keras.Sequential([keras.layers.Dense(1, dtype=policy)])
+        optimizer = keras.optimizers.Adam()
+        model.compile(keras.optimizers.LossScaleOptimizer(optimizer, 2.0) if "mixed" in policy else optimizer, "mse")
+        asked = []
+        ones = np.ones((2, 1), np.float32)
+        fitting.fit(
+            model,
+            lambda step, asked=asked, ones=ones: asked.append(step) or (ones, ones),
+            steps,
+            tmp_path / "state",
+            "",
+            True,
+        )
+    assert asked == [0, 3, 4] and int(optimizer.iterations) == 5

@@ -9,6 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from splicevar.annotate.stream import annotate
+from splicevar.core.compression import BGZF_END
 from splicevar.core.errors import SplicevarError
 from splicevar.core.texts import Texts
 from splicevar.vcf import bgzf, reader
@@ -90,7 +91,7 @@ def test_damage_never_gives_a_traceback(scorer, tmp_path, damage):
         lambda data: data.replace(b"##contig=<ID=20,length=63025520>\n", b""),
         lambda data: data.replace(b"\t.\n", b"\t.\t\n"),
         gzip.compress,
-        lambda data: bgzf.compress(memoryview(data), 1) + bgzf.END,
+        lambda data: bgzf.compress(memoryview(data), 1) + BGZF_END,
     ],
 )
 def test_files_as_people_save_them_score_the_same(scorer, tmp_path, change):
@@ -182,4 +183,4 @@ def test_numbers_are_fixed_point_and_zero_has_no_sign(values, digits):
 def test_bgzf_holds_data_that_does_not_compress():
     data = random.Random(0).randbytes(200_000)
     for level in (0, 4, 9):
-        assert gzip.GzipFile(fileobj=io.BytesIO(bgzf.compress(memoryview(data), level) + bgzf.END)).read() == data
+        assert gzip.GzipFile(fileobj=io.BytesIO(bgzf.compress(memoryview(data), level) + BGZF_END)).read() == data

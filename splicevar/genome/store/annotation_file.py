@@ -7,14 +7,18 @@ from dataclasses import fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import deflate
+import numpy as np
 import safetensors.numpy
 from safetensors import SafetensorError
 
 from splicevar import __version__
+from splicevar.core.arrays import Array
+from splicevar.core.checked import damaged
 from splicevar.core.errors import GenomeError
-from splicevar.core.files import cache_folder, digest, replacing
+from splicevar.core.files import cache_folder, digest, is_stream, replacing
 from splicevar.core.texts import Texts
-from splicevar.genome.annotation import Annotation, Exons, Genes, Sites
+from splicevar.genome.annotation import Annotation, Coverage, Exons, Genes, Sites
 from splicevar.genome.contigs import Contigs
 from splicevar.genome.transcripts import Chains, Transcripts
 
@@ -28,9 +32,18 @@ _TABLES: dict[str, Any] = {
     "sites": Sites,
     "exons": Exons,
     "names": Texts,
+    "coverage": Coverage,
 }
 SMALLEST_CACHED = 1 << 20
 MOST_CACHED = 8
+
+
+def _checksum(columns: dict[str, Array]) -> Array:
+    sums = [
+        (name, each.dtype.str, each.shape, deflate.crc32(each.data.cast("B")) if each.size else 0)
+        for name, each in sorted(columns.items())
+    ]
+    return np.array([deflate.crc32(repr(sums).encode())], np.uint32)
 
 
 def save_annotation(annotation: Annotation, path: Path) -> None:
@@ -40,17 +53,19 @@ def save_annotation(annotation: Annotation, path: Path) -> None:
         for field in fields(type_)
     }
     with replacing(path) as draft:
-        draft.write_bytes(safetensors.numpy.save(columns))
+        draft.write_bytes(safetensors.numpy.save(columns | {"checksum": _checksum(columns)}))
 
 
 def load_annotation(path: Path) -> Annotation:
     try:
         columns = safetensors.numpy.load_file(path)
+        if (columns.pop("checksum") != _checksum(columns)).any():
+            raise damaged(path)
         return Annotation(
             **{table: type_(*(columns[f"{table}/{f.name}"] for f in fields(type_))) for table, type_ in _TABLES.items()}
         )
-    except (SafetensorError, KeyError) as error:
-        raise GenomeError(f"{path} is damaged; run 'splicevar index' again") from error
+    except (SafetensorError, KeyError, TypeError, ValueError) as error:
+        raise damaged(path) from error
 
 
 def cached_annotation(
@@ -61,7 +76,7 @@ def cached_annotation(
     The cache goes by that file's content and all else that shapes the result, so it is never stale.
     """
     path = None
-    if source.stat().st_size >= SMALLEST_CACHED:
+    if not is_stream(source) and source.stat().st_size >= SMALLEST_CACHED:
         key = repr((__version__, digest(source), contigs.lengths(), transcripts or None))
         with suppress(OSError, GenomeError):
             path = cache_folder() / f"{hashlib.sha256(key.encode()).hexdigest()[:24]}.genes"

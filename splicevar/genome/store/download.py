@@ -31,7 +31,10 @@ RELEASES = {
 
 
 def download_and_prepare(assembly: str, folder: Path, mirror: str | None, quiet: bool) -> Prepared:
-    """The downloads are kept until they have been prepared, so that a second try does not repeat them."""
+    """The downloads are kept until they have been prepared, so that a second try does not repeat them.
+
+    A file that the list of checksums lacks is still checked as it is read, by the checksum and length inside its gzip.
+    """
     release, downloads = RELEASES[assembly], data_folder() / "downloads" / assembly
     base = f"{(mirror or GENCODE).rstrip('/')}/{release.folder}"
     pooch.get_logger().setLevel("WARNING")
@@ -39,15 +42,19 @@ def download_and_prepare(assembly: str, folder: Path, mirror: str | None, quiet:
         listing = requests.get(f"{base}/MD5SUMS", timeout=60)
         listing.raise_for_status()
         words = listing.text.split()
-        checksums = {Path(name.lstrip("*")).name: md5 for md5, name in zip(words[::2], words[1::2], strict=False)}
+        checksums = {
+            Path(name.lstrip("*")).name: f"md5:{md5}" for md5, name in zip(words[::2], words[1::2], strict=False)
+        }
         fasta, gtf = (
-            Path(pooch.retrieve(f"{base}/{name}", f"md5:{checksums[name]}", name, downloads, progressbar=not quiet))
+            Path(pooch.retrieve(f"{base}/{name}", checksums.get(name), name, downloads, progressbar=not quiet))
             for name in (release.fasta, release.gtf)
         )
-    except KeyError as error:
-        raise GenomeError(f"{base}/MD5SUMS has no checksum for {error}; download it and use -f and -g") from error
     except (requests.RequestException, ValueError) as error:
         raise GenomeError(f"could not download {assembly} from {base}: {error}") from error
-    prepared = prepare(fasta, gtf, folder, quiet)
+    try:
+        prepared = prepare(fasta, gtf, folder, quiet)
+    except GenomeError:
+        shutil.rmtree(downloads)
+        raise
     shutil.rmtree(downloads)
     return prepared

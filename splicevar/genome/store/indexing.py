@@ -9,18 +9,18 @@ from typing import BinaryIO
 
 import numpy as np
 from tqdm import tqdm
-from xopen import xopen
 
-from splicevar.core.compression import DAMAGED
+from splicevar.core.checked import sealed
+from splicevar.core.compression import DAMAGED, reading
 from splicevar.core.errors import GenomeError
-from splicevar.core.files import digest, fingerprint, replacing
+from splicevar.core.files import replacing
 from splicevar.genome.building import build_annotation
 from splicevar.genome.cds import with_stop_codons
 from splicevar.genome.contigs import PADDING, Contigs
 from splicevar.genome.gtf import read_exons
 from splicevar.genome.reference import check_genes
 from splicevar.genome.sequence import PreparedGenome
-from splicevar.genome.store.prepared import EXONS, SEQUENCE, Prepared, Source
+from splicevar.genome.store.prepared import EXONS, MANIFEST, SEQUENCE, Prepared, Source
 from splicevar.genome.windows import N, encode
 
 _CHUNK = 8 << 20
@@ -29,21 +29,28 @@ _GAP = bytes([N]) * PADDING
 
 def prepare(fasta: Path, gtf: Path, folder: Path, quiet: bool = True) -> Prepared:
     """The folder appears whole or not at all. Jobs that have an earlier one open keep reading that."""
-    of_fasta, of_gtf = (Source(str(path.absolute()), fingerprint(path), digest(path)) for path in (fasta, gtf))
-    exons = read_exons(gtf)
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    previous = folder.with_name(f".{folder.name}.previous")
-    with replacing(folder) as draft:
-        draft.mkdir()
-        with (draft / SEQUENCE).open("wb") as sequence:
-            contigs = Contigs(_copy_sequence(fasta, sequence, quiet))
-        exons.write_parquet(draft / EXONS)
-        prepared = Prepared(draft, contigs, of_fasta, of_gtf)
-        prepared.save(with_stop_codons(build_annotation(exons, contigs), PreparedGenome(draft / SEQUENCE, contigs)))
-        check_genes(prepared.open())
-        if folder.exists():
-            shutil.rmtree(previous, ignore_errors=True)
-            folder.rename(previous)
+    of_fasta, of_gtf, exons = Source.of(fasta), Source.of(gtf), read_exons(gtf)
+    target = folder.resolve()
+    target.parent.mkdir(parents=True, exist_ok=True)
+    previous = target.with_name(f".{target.name}.previous")
+    try:
+        with replacing(target) as draft:
+            draft.mkdir()
+            with sealed(draft / SEQUENCE, N) as sequence:
+                contigs = Contigs(_copy_sequence(fasta, sequence, quiet))
+            with (draft / EXONS).open("wb") as file:
+                exons.write_parquet(file)
+            prepared = Prepared(draft, contigs, of_fasta, of_gtf)
+            prepared.save(with_stop_codons(build_annotation(exons, contigs), PreparedGenome(draft / SEQUENCE, contigs)))
+            check_genes(prepared.open())
+            if target.exists() and any(target.iterdir()):
+                if not (target / MANIFEST).exists() and not (target / SEQUENCE).exists():
+                    raise GenomeError(f"{target} holds something other than a reference; give another --name")
+                shutil.rmtree(previous, ignore_errors=True)
+                target.rename(previous)
+    finally:
+        if previous.exists() and not target.exists():
+            previous.rename(target)
     shutil.rmtree(previous, ignore_errors=True)
     return Prepared.at(folder)
 
@@ -76,15 +83,13 @@ def _split(chunk: bytes) -> Iterator[tuple[bytes | None, bytes]]:
 
 
 def _chunks(fasta: Path, quiet: bool) -> Iterator[bytes]:
-    size = fasta.stat().st_size
-    with (
-        fasta.open("rb") as raw,
-        xopen(raw, "rb", threads=0) as file,
-        tqdm(total=size, desc="sequence", unit="B", unit_scale=True, disable=quiet or None) as bar,
-    ):
-        try:
+    try:
+        with (
+            reading(fasta) as (file, raw),
+            tqdm(total=fasta.stat().st_size, desc="sequence", unit="B", unit_scale=True, disable=quiet or None) as bar,
+        ):
             while chunk := file.read(_CHUNK) + file.readline(io.DEFAULT_BUFFER_SIZE * 128):
                 yield chunk.removeprefix(b"\xef\xbb\xbf")
-                bar.update(raw.tell() - bar.n)
-        except DAMAGED as error:
-            raise GenomeError(f"{fasta} is truncated or damaged: {error}") from error
+                bar.update(raw.count - bar.n)
+    except DAMAGED as error:
+        raise GenomeError(f"{fasta} is truncated or damaged: {error}") from error

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from splicevar.core.errors import GenomeError
 from splicevar.core.files import data_folder
-from splicevar.genome.reference import Reference, disagreement, read_reference
+from splicevar.genome.reference import Reference, disagreement, read_reference, same_lengths
 from splicevar.genome.store.prepared import MANIFEST, Prepared
 
 _HOW = "run 'splicevar index GRCh38', or 'splicevar index -f FASTA -g GTF', or give -f and -g"
@@ -47,7 +47,9 @@ def _existing(name: str) -> Path:
 
 
 def remove(name: str) -> None:
-    shutil.rmtree(_existing(name))
+    """Of one that is a link, only the link goes."""
+    folder = _existing(name)
+    folder.unlink() if folder.is_symlink() else shutil.rmtree(folder)
 
 
 @dataclass(frozen=True)
@@ -79,6 +81,7 @@ class ReferenceChoice:
         if not (known := registered()):
             raise GenomeError(f"no reference is registered; {_HOW}")
         fitting = known if len(known) == 1 else [each for each in known if not disagreement(each.contigs, declared)]
+        fitting = [each for each in fitting if same_lengths(each.contigs, declared)] or fitting
         if len(fitting) == 1:
             return fitting[0]
         names = ", ".join(each.folder.name for each in fitting or known)

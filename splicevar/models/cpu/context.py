@@ -8,8 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from splicevar.core.arrays import Array, inner_kernel, kernel
+from splicevar.core.arrays import Array
 from splicevar.core.errors import ModelError
+from splicevar.core.kernels import inner_kernel, kernel
 from splicevar.core.texts import Texts
 from splicevar.genome.windows import KINDS
 from splicevar.models.context import (

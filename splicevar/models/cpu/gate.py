@@ -10,8 +10,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from splicevar.core.arrays import Array, inner_kernel, integers, kernel
+from splicevar.core.arrays import Array, integers
 from splicevar.core.errors import ModelError
+from splicevar.core.kernels import inner_kernel, kernel
 from splicevar.core.texts import Texts
 from splicevar.genome.windows import KINDS, N
 from splicevar.models.context import ANY, HALO, MOTIF, SITE_HIDDEN, SITE_SPAN, STEP, WIDTH, Scored, is_candidate

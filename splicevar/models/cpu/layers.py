@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from splicevar.core.arrays import Array, inner_kernel
+from splicevar.core.arrays import Array
+from splicevar.core.kernels import inner_kernel
 from splicevar.models.cpu.products import BLOCK, aligned, padded
 from splicevar.models.cpu.simd import (
     LANES,

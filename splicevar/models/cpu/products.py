@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from splicevar.core.arrays import Array, inner_kernel
+from splicevar.core.arrays import Array
+from splicevar.core.kernels import inner_kernel
 from splicevar.models.cpu.simd import LANES, load, multiply_add, splat, store
 
 BLOCK = 2 * LANES

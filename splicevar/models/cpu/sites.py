@@ -12,8 +12,9 @@ from weakref import WeakValueDictionary
 
 import numpy as np
 
-from splicevar.core.arrays import Array, inner_kernel, kernel
+from splicevar.core.arrays import Array
 from splicevar.core.errors import ModelError
+from splicevar.core.kernels import inner_kernel, kernel
 from splicevar.genome.windows import KINDS, N
 from splicevar.models.cpu.products import add_product, aligned, padded
 from splicevar.models.cpu.simd import LANES, add, load, maximum, multiply_add, prefetch, splat, store

@@ -98,7 +98,7 @@ def _pieces(reference: Reference, wanted: Array) -> tuple[Pieces, list[Array]]:
     for strand in (1, -1):
         own = genes[used & (genes.strand == strand)]
         for start, end in zip(*merge_intervals(own.start - EDGE, own.end + EDGE), strict=True):
-            codes = genome.fetch(np.array([start]), np.array([end])).codes
+            codes = genome.between(start, end)
             for first, last in np.flatnonzero(np.diff(codes != N, prepend=False, append=False)).reshape(-1, 2):
                 if last - first >= SHORTEST_PIECE:
                     rows.append((start + first, start + last, strand))

@@ -10,23 +10,29 @@ from splicevar.genome.windows import KINDS, N
 from splicevar.models.backend import keras
 from splicevar.models.context import ANY, MAJOR, Candidates
 from splicevar.models.context_network import ContextNetwork, network_inputs
+from splicevar.models.weights import Weights
 from splicevar.training.context.data import EDGE, TILE, WINDOW, Tape
 
 ops = keras.ops
 BATCH = 32
 """Half the windows are drawn around a site, and half from anywhere."""
-NOISE, SPARED = 0.04, 6
-"""The share of bases changed at random, except this close to a site. A model that can learn the training genes by heart
-learns that their dormant exons are no exons, and then misses the variants that awaken them."""
+NOISE, SPARED = 0.02, 6
+"""The share of bases changed at random for a student, except this close to a site, so that it sees its teachers judge
+variants."""
 MASKED = 0.15
 """The share of windows with N to their left, and of those with N to their right. It is put in whatever the labels,
 so the model learns that N says nothing."""
-RATE, WARM_UP, DECAY = 4e-3, 100, 0.1
+WARM_UP = 100
+ALONE, TAUGHT = (4e-3, 0.05), (2.5e-3, 0.02)
+"""The learning rate and the weight decay."""
+TEACHERS_SHARE, DORMANT, DORMANT_WEIGHT = 0.7, -6.0, 0.004
+"""A student's target is mostly its teachers' mean. Cross-entropy hardly sees dormant sites, which variants awaken, so
+from about those log-odds on, the squared difference from the teachers' counts too."""
 
 
 class Batches:
-    def __init__(self, tape: Tape, seed: int) -> None:
-        self._tape, self._seed = tape, seed
+    def __init__(self, tape: Tape, seed: int, noise: float) -> None:
+        self._tape, self._seed, self._noise = tape, seed, noise
         self._site_weights = np.cumsum(0.3 * tape.targets[:, ANY] + 0.7 * tape.targets[:, MAJOR], dtype=np.float64)
 
     def draw(self, step: int) -> tuple[dict[str, Array], Array]:
@@ -44,7 +50,7 @@ class Batches:
 
     def _disguised(self, starts: Array, rng: np.random.Generator) -> Array:
         windows, columns = self._tape.windows(starts), np.arange(WINDOW)
-        changed = (rng.random(windows.shape) < NOISE) & (windows != N)
+        changed = (rng.random(windows.shape) < self._noise) & (windows != N)
         row, site = expand(*np.searchsorted(self._tape.keys, [2 * starts, 2 * (starts + WINDOW)]))
         near = (self._tape.keys[site] // 2 - starts[row])[:, None] + np.arange(-SPARED, SPARED + 1)
         changed[row[:, None], near.clip(0, WINDOW - 1)] = False
@@ -55,21 +61,30 @@ class Batches:
 
 
 class Learner(keras.Model):  # type: ignore[misc]
-    """Returns the cross-entropy over all scored candidates, per window."""
+    """Returns the cross-entropy over all scored candidates, per window. A student starts as its first teacher."""
 
-    def __init__(self, steps: int) -> None:
+    def __init__(self, steps: int, teachers: list[Weights]) -> None:
         super().__init__(autocast=False)
-        self.network = ContextNetwork()
+        self.network = ContextNetwork().with_arrays(teachers[0].arrays) if teachers else ContextNetwork()
+        self.teachers = [ContextNetwork().with_arrays(each.arrays) for each in teachers]
+        for teacher in self.teachers:
+            teacher.trainable = False
+        rate, decay = TAUGHT if teachers else ALONE
         self.built = True
         optimizer = keras.optimizers.Muon(
-            _Rate(steps), weight_decay=DECAY, adam_weight_decay=0, exclude_layers=["_out"]
+            _Rate(rate, steps), weight_decay=decay, adam_weight_decay=0, exclude_layers=["_out"]
         )
         self.compile(optimizer, lambda _, loss: loss, jit_compile=keras.backend.backend() != "torch")
 
     def call(self, inputs: dict[str, Any]) -> Any:
-        total = ops.zeros(1, "float32")
-        for name, logits in zip(KINDS, self.network(inputs), strict=True):
+        total, taught = ops.zeros(1, "float32"), [teacher(inputs) for teacher in self.teachers]
+        for name, logits, *theirs in zip(KINDS, self.network(inputs), *taught, strict=True):
             targets, scored = inputs[f"{name}_targets"][:, :2], inputs[f"{name}_targets"][:, 2:]
+            if theirs:
+                mean = ops.stop_gradient(sum(theirs) / len(theirs))
+                targets += TEACHERS_SHARE * (ops.sigmoid(mean) - targets)
+                matters = ops.sigmoid(ops.stop_gradient(ops.maximum(mean, logits)) - DORMANT)
+                total += DORMANT_WEIGHT * ops.sum(matters * (logits - mean) ** 2 * scored)
             total += ops.sum((ops.softplus(logits) - targets * logits) * scored)
         return total / BATCH
 
@@ -77,9 +92,11 @@ class Learner(keras.Model):  # type: ignore[misc]
 class _Rate(keras.optimizers.schedules.LearningRateSchedule):  # type: ignore[misc]
     """Constant for three tenths of the run, and then falling to 0."""
 
-    def __init__(self, steps: int) -> None:
-        self._steps = steps
+    def __init__(self, rate: float, steps: int) -> None:
+        self._rate, self._steps = rate, steps
 
     def __call__(self, step: Any) -> Any:
         step = ops.cast(step, "float32")
-        return RATE * ops.minimum(ops.minimum((step + 1) / WARM_UP, 1.0), (self._steps - step) / (0.7 * self._steps))
+        return self._rate * ops.minimum(
+            ops.minimum((step + 1) / WARM_UP, 1.0), (self._steps - step) / (0.7 * self._steps)
+        )

@@ -17,12 +17,14 @@ from splicevar.models.weights import Weights
 from splicevar.training import fitting
 from splicevar.training.context.data import TILE, UNSCORED, Tape
 from splicevar.training.context.gate import fit_gate
-from splicevar.training.context.network import BATCH, Batches, Learner
+from splicevar.training.context.network import BATCH, NOISE, Batches, Learner
 from splicevar.training.context.weak_labels import read_weak_labels
 from splicevar.training.folds import TRAIN, held_out_contigs, hold_out
 from splicevar.training.runs import Run
 
-DEFAULT_EXAMPLES, MOST_EPOCHS = 800_000, 30
+DEFAULT_EXAMPLES, MOST_EPOCHS = 320_000, 30
+TEACHERS, LEAST_TO_TEACH = 3, 100_000
+"""By default, a run of fewer windows than the second number has no teachers."""
 GATE_STRETCHES = 3000
 _PIECE = 4096 * STEP
 
@@ -30,8 +32,9 @@ _PIECE = 4096 * STEP
 @dataclass(frozen=True)
 class ContextRecipe:
     examples: int | None = None
-    """Windows shown in all."""
+    """Windows shown to each network."""
     seed: int = 0
+    teachers: int | None = None
 
 
 def train_context(
@@ -52,18 +55,34 @@ def train_context(
         return metrics
 
     steps = max((recipe.examples or min(DEFAULT_EXAMPLES, MOST_EPOCHS * len(tape.codes) // TILE)) // BATCH, 1)
-    keras.utils.set_random_seed(recipe.seed)
-    with fitting.mixed_precision(recurrent=False):
-        learner = Learner(steps)
-    fitting.fit(learner, Batches(tape, recipe.seed).draw, steps, run.checkpoint, "context", quiet)
-    weights = Weights(learner.network.arrays(), {"architecture": "context"}).rounded()
+    count = TEACHERS * (steps * BATCH >= LEAST_TO_TEACH) if recipe.teachers is None else recipe.teachers
+    paths = [run.checkpoint.with_suffix(f".teacher{number}") for number in range(count)]
+    for number, path in enumerate(paths):
+        if not path.exists():
+            checkpoint = Path(f"{path}.checkpoint")
+            _fit(tape, steps, recipe.seed + 1 + number, [], checkpoint, f"teacher {number + 1}", quiet).save(path)
+            checkpoint.unlink(missing_ok=True)
+    weights = _fit(tape, steps, recipe.seed, list(map(Weights.load, paths)), run.checkpoint, "context", quiet)
     engine = CpuContext(weights)
     gate = fit_gate(engine, tape, min(GATE_STRETCHES, steps), recipe.seed)
     genes = reference.annotation.genes
     measurable = (~trained[reference.genome.contigs.at(genes.start)] & (genes.coding | ~genes.coding.any())).any()
     metrics = measure_context(engine, Tape(reference, ~trained, None, 0)) if measurable else {}
     metrics |= {"rna_sites_used": int((tape.targets[:, ANY] < 1).sum())} if rna_sites else {}
-    return run.finish(Weights(weights.arrays | gate, weights.record), command, metrics)
+    run.finish(Weights(weights.arrays | gate, weights.record), command, metrics)
+    for path in paths:
+        path.unlink()
+    return metrics
+
+
+def _fit(
+    tape: Tape, steps: int, seed: int, teachers: list[Weights], checkpoint: Path, label: str, quiet: bool
+) -> Weights:
+    keras.utils.set_random_seed(seed % 2**32)
+    with fitting.mixed_precision(recurrent=False):
+        learner = Learner(steps, teachers)
+    fitting.fit(learner, Batches(tape, seed, NOISE * bool(teachers)).draw, steps, checkpoint, label, quiet)
+    return Weights(learner.network.arrays(), {"architecture": "context"}).rounded()
 
 
 def measure_context(engine: ContextEngine, tape: Tape) -> dict[str, float]:

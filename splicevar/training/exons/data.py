@@ -11,6 +11,7 @@ from splicevar.core.errors import ModelError
 from splicevar.exons.features import ExonInputs
 from splicevar.exons.model import CLASSES
 from splicevar.genome.annotation import Annotation, Exons
+from splicevar.genome.contigs import some_names
 from splicevar.genome.reference import Reference
 from splicevar.genome.windows import DONOR, N, has_core
 from splicevar.training.tables import contigs_of, read_tsv, strands_of
@@ -30,15 +31,21 @@ class LabelledExons(Columns):
     contig: Array
 
 
-def labelled_exons(reference: Reference, table: Path | None) -> LabelledExons:
-    """Intron lengths always come from the annotation: the distance between a table's rows would leak the class."""
-    exons, label, level = _from_table(reference, table) if table else _from_isoforms(reference.annotation)
+def labelled_exons(reference: Reference, table: Path | None) -> tuple[LabelledExons, dict[str, float]]:
+    """Intron lengths always come from the annotation: the distance between a table's rows would leak the class.
+
+    Also returns how many of a table's rows were left out, and why.
+    """
+    exons, label, level, counts = (
+        _from_table(reference, table) if table else (*_from_isoforms(reference.annotation), {})
+    )
     inputs = ExonInputs.of(exons, reference.genome)
     usable = (inputs.lengths >= [SHORTEST_INTRON, SHORTEST_EXON, SHORTEST_INTRON]).all(1)
     usable &= (inputs.acceptor != N).all(1) & (inputs.donor != N).all(1) & (label >= 0)
     if not usable.any():
         raise ModelError("no internal exon passes the filters; are the labels from the reference's assembly?")
-    return LabelledExons(inputs, label, level, reference.genome.contigs.at(exons.start))[usable]
+    counts |= {"rows_filtered": counts["rows_filtered"] + int((~usable).sum())} if table else {}
+    return LabelledExons(inputs, label, level, reference.genome.contigs.at(exons.start))[usable], counts
 
 
 def _from_isoforms(annotation: Annotation) -> tuple[Exons, Array, Array]:
@@ -58,7 +65,7 @@ def _single_kind(cassette: Array, alt3: Array, alt5: Array) -> Array:
     return np.where(kinds.sum(0) > 1, -1, np.array([CASSETTE, ALT3, ALT5]) @ kinds)
 
 
-def _from_table(reference: Reference, path: Path) -> tuple[Exons, Array, Array]:
+def _from_table(reference: Reference, path: Path) -> tuple[Exons, Array, Array, dict[str, float]]:
     table = _read_table(path)
     count, alt3, alt5, both, skip = (table[name].to_numpy() for name in _COUNTS)
     if "class" in table.columns:
@@ -76,13 +83,24 @@ def _from_table(reference: Reference, path: Path) -> tuple[Exons, Array, Array]:
     start, end = (table[edge].to_numpy() + contigs.start[contig] for edge in ("start", "end"))
     on_contig = (contig >= 0) & (contigs.start[contig] <= start) & (start < end) & (end <= contigs.end[contig])
     rows = np.flatnonzero(on_contig & ~too_few)
+    if not on_contig.any():
+        names = f"are on {some_names(table['chrom'].unique().sort())}" if len(table) else "are missing"
+        raise ModelError(
+            f"no exon of {path} lies in the FASTA, which has {some_names(contigs.names)}; its rows {names}"
+        )
+    if not len(rows):
+        raise ModelError(f"no exon of {path} has enough ESTs")
+    counts: dict[str, float] = {
+        "rows_not_in_fasta": int((~on_contig).sum()),
+        "rows_filtered": int((on_contig & too_few).sum()),
+    }
     strand = strands_of(table["strand"])
     exons = reference.annotation.as_exons(start[rows], end[rows], strand[rows])
     inputs = ExonInputs.of(exons[:2000], reference.genome)
     known = (inputs.donor != N).all(1)
     if known.any() and has_core(inputs.donor[known], np.full(known.sum(), DONOR)).mean() < 0.5:
         raise ModelError(f"the exons of {path} do not end at GT; it must be 0-based and of the reference's assembly")
-    return exons, label[rows], level[rows]
+    return exons, label[rows], level[rows], counts
 
 
 def _read_table(path: Path) -> pl.DataFrame:

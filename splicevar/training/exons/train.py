@@ -65,7 +65,7 @@ def train_exons(
     quiet: bool,
 ) -> dict[str, float]:
     """Write the weights into `folder`, and return their metrics on the held-out contigs."""
-    exons, names = _examples(reference, labels, recipe), held_out_contigs(reference, held_out)
+    (exons, counts), names = _examples(reference, labels, recipe), held_out_contigs(reference, held_out)
     tested = hold_out(reference.genome.contigs, names)[exons.contig] == HELD_OUT
     weights = _fit(exons[~tested], recipe, _site_weights(folder, recipe), quiet)
     metrics = _measure(weights, exons[tested], recipe) if tested.any() else {}
@@ -73,17 +73,20 @@ def train_exons(
     folder.mkdir(parents=True, exist_ok=True)
     name = EXONS_FILE if recipe.model == "DSC" else f"{recipe.model.lower()}-{EXONS_FILE}"
     Weights(weights.arrays, weights.record | record).save(folder / name)
-    return metrics
+    return metrics | counts
 
 
 def cross_validate_exons(
     reference: Reference, labels: Path | None, recipe: ExonRecipe, folds: int, folder: Path, quiet: bool
 ) -> dict[str, float]:
-    exons = _examples(reference, labels, recipe)
+    exons, counts = _examples(reference, labels, recipe)
     fold = balanced_folds(np.bincount(exons.contig), folds)[exons.contig]
     sites = _site_weights(folder, recipe)
-    return mean_metrics(
-        [_measure(_fit(exons[fold != k], recipe, sites, quiet), exons[fold == k], recipe) for k in range(folds)]
+    return (
+        mean_metrics(
+            [_measure(_fit(exons[fold != k], recipe, sites, quiet), exons[fold == k], recipe) for k in range(folds)]
+        )
+        | counts
     )
 
 
@@ -94,11 +97,11 @@ def _site_weights(folder: Path, recipe: ExonRecipe) -> dict[str, Weights]:
     return {key: Weights.load(own.find(name)) for key, name in names.items() if recipe.strengths}
 
 
-def _examples(reference: Reference, labels: Path | None, recipe: ExonRecipe) -> LabelledExons:
+def _examples(reference: Reference, labels: Path | None, recipe: ExonRecipe) -> tuple[LabelledExons, dict[str, float]]:
     if not recipe.sequence and recipe.lengths == "none" and not recipe.strengths:
         raise ModelError("without the sequence and the lengths there is nothing to learn from")
-    exons = labelled_exons(reference, labels)
-    return exons[np.isin(exons.label, TASKS[recipe.model].classes)]
+    exons, counts = labelled_exons(reference, labels)
+    return exons[np.isin(exons.label, TASKS[recipe.model].classes)], counts
 
 
 def _fit(exons: LabelledExons, recipe: ExonRecipe, helpers: dict[str, Weights], quiet: bool) -> Weights:

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from splicevar.core.arrays import Array, Columns, kernel, merge_intervals, sigmoid
+from splicevar.core.arrays import Array, Columns, merge_intervals, sigmoid
 from splicevar.core.errors import ModelError
+from splicevar.core.kernels import kernel
 from splicevar.genome.annotation import Annotation
 from splicevar.genome.sequence import Genome
 from splicevar.genome.windows import ACCEPTOR, DONOR, KINDS, N, core_columns, cut
