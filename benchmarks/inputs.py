@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pysam
+from xopen import xopen
 
 from splicevar.genome.reference import Reference
 from splicevar.genome.windows import N, decode
@@ -29,6 +30,20 @@ def anywhere(reference: Reference, contig: str, count: int, rng: np.random.Gener
     contigs = reference.genome.contigs
     index = contigs.find(contig)
     return some(known(reference, rng.integers(contigs.start[index], contigs.end[index], count * 3 // 2)), count, rng)
+
+
+def copies(reference: Reference, genes: Path, count: int, folder: Path) -> None:
+    """A FASTA and a GTF with chr20 that many times over, as copy1, copy2 and so on."""
+    contigs = reference.genome.contigs
+    index = contigs.find("chr20")
+    letters = decode(reference.genome.between(contigs.start[index], contigs.end[index]))
+    lines = "".join(f"{letters[start : start + 60]}\n" for start in range(0, len(letters), 60))
+    with xopen(genes) as file:
+        rows = [line.partition("\t")[2] for line in file if contigs.find(line.partition("\t")[0]) == index]
+    with (folder / "copies.fa").open("w") as fasta, (folder / "copies.gtf").open("w") as gtf:
+        for number in range(1, count + 1):
+            fasta.write(f">copy{number}\n{lines}")
+            gtf.writelines(f"copy{number}\t" + row.replace('_id "', f'_id "{number}.') for row in rows)
 
 
 def near_exons(reference: Reference, contig: str, count: int, rng: np.random.Generator) -> np.ndarray:
@@ -76,7 +91,8 @@ def write_vcf(
     lines += [f"##contig=<ID={name},length={length}>" for name, length in reference.genome.contigs.lengths().items()]
     lines += ["\t".join(["#CHROM\tPOS\tID\tREF\tALT\tQUAL\tFILTER\tINFO\tFORMAT", *(f"S{i}" for i in range(samples))])]
     depths = rng.poisson(15, (5000, 2)).tolist()
-    calls = np.array([f"0/1:{a},{b}:{a + b}:{min(99, 6 * b)}" for a, b in depths], object)
+    carried = ("0|1", "1|0", "1|1")
+    calls = np.array([f"{carried[i % 3]}:{a},{b}:{a + b}:{min(99, 6 * b)}" for i, (a, b) in enumerate(depths)], object)
     genotypes = np.array(["0|0", "0|1", "1|0", "1|1"], object)
     with pysam.BGZFile(str(path), "wb", None) as file:
         file.write(("\n".join(lines) + "\n").encode())

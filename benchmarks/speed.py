@@ -6,6 +6,7 @@ Inputs are made from --seed and kept in DIR. Each time is the median of --repeat
 """
 
 import argparse
+import compileall
 import os
 import statistics
 import subprocess
@@ -16,10 +17,13 @@ from pathlib import Path
 
 import numpy as np
 
+import splicevar
 from benchmarks import inputs, plain_keras
 from splicevar.genome.store.registry import ReferenceChoice
 
 SPLICEVAR = f"{sys.executable} -m splicevar"
+COPIES = 48
+"""Of chr20, which make a genome of 3.1 Gb."""
 
 
 class Bench:
@@ -47,23 +51,37 @@ class Bench:
     def _say(self, what, figures):
         print(f"{what:<34}{figures}; {self._peak} MB", flush=True)
 
+    def _index(self, name, files):
+        (seconds,) = self._time(f"{SPLICEVAR} index -q {files} --name {name} --threads 2", repeats=1)
+        self._say(f"index, {name}", f"{seconds:.1f} s (under 600, and 2,000 MB)")
+
     @cached_property
     def _reference(self):
-        if not (self._work / "references").exists():
-            self.index()
-        return ReferenceChoice().open()
+        if not (self._work / "references/given").exists():
+            self._index("given", self._files)
+        return ReferenceChoice(name="given").open()
+
+    @cached_property
+    def _copies(self):
+        if not (self._work / "references/copies").exists():
+            inputs.copies(self._reference, self._options.gtf, COPIES, self._work)
+            self._index("copies", "-f copies.fa -g copies.gtf")
+        return ReferenceChoice(name="copies").open()
 
     def _vcf(self, name):
-        path, rng, reference = (
-            self._work / f"{name}-{self._options.seed}.vcf.gz",
-            np.random.default_rng(self._options.seed),
-            self._reference,
-        )
+        path, rng = self._work / f"{name}-{self._options.seed}.vcf.gz", np.random.default_rng(self._options.seed)
+        reference = self._copies if name == "genome" else self._reference
         if not path.exists():
             positions = {
-                "genome": lambda: inputs.anywhere(reference, "chr20", 1_000_000, rng),
+                "genome": lambda: np.concatenate(
+                    [
+                        inputs.anywhere(reference, each, 5_000_000 // COPIES, rng)
+                        for each in reference.genome.contigs.names
+                    ]
+                ),
+                "chromosome": lambda: inputs.anywhere(reference, "chr20", 100_000, rng),
                 "unsorted": lambda: rng.permutation(inputs.anywhere(reference, "chr20", 1_000_000, rng)),
-                "wide": lambda: inputs.anywhere(reference, "chr20", 20_000, rng),
+                "wide": lambda: inputs.anywhere(reference, "chr20", 1_800_000, rng)[1_000_000:1_020_000],
                 "near": lambda: inputs.near_exons(reference, "chr20", 100_000, rng),
                 "ten": lambda: inputs.near_exons(reference, "chr20", 10, rng),
                 "exome": lambda: inputs.one_per_exon(reference, rng),
@@ -72,14 +90,23 @@ class Bench:
             inputs.write_vcf(self._work / "draft", reference, variants, 2500 if name == "wide" else 1, rng).rename(path)
         return path.name
 
-    def _annotate(self, name, options="--threads 2"):
-        return f"{SPLICEVAR} annotate -q {self._vcf(name)} {options} -o out.vcf.gz"
+    def _on(self, command, name, options="--threads 2"):
+        reference = "" if "-f " in options else f"--reference {'copies' if name == 'genome' else 'given'}"
+        return f"{SPLICEVAR} {command} -q {self._vcf(name)} {reference} {options}"
 
-    def _against_copy(self, what, name, target, options="--threads 2"):
-        ours, copy = self._time(
-            self._annotate(name, options), f"bcftools view --threads 2 -Oz -o copy.vcf.gz {self._vcf(name)}"
-        )
-        self._say(what, f"{ours:.2f} s, bcftools {copy:.2f} s: {ours / copy:.2f}x{target}")
+    def _annotate(self, name, options="--threads 2"):
+        return self._on("annotate", name, options) + " -o out.vcf.gz"
+
+    def _against(self, what, command, baseline, label, target=""):
+        ours, theirs = self._time(command, baseline)
+        self._say(what, f"{ours:.2f} s, {label} {theirs:.2f} s: {ours / theirs:.2f}x{target}")
+
+    def _against_copy(self, what, name, target="", options="--threads 2"):
+        copy = f"bcftools view --threads 2 -Oz -o copy.vcf.gz {self._vcf(name)}"
+        self._against(what, self._annotate(name, options), copy, "bcftools", target)
+
+    def _against_annotate(self, what, command, name, options="--threads 2"):
+        self._against(what, command, self._annotate(name, options), "annotate", " (at most 2x)")
 
     def _against_keras(self, what, name, target):
         count = int(subprocess.check_output(f"bcftools view -H {self._vcf(name)} | wc -l", shell=True, cwd=self._work))
@@ -91,80 +118,83 @@ class Bench:
             f"(at least {target}x)",
         )
 
-    def index(self):
-        (seconds,) = self._time(f"{SPLICEVAR} index -q {self._files} --name bench --threads 2", repeats=1)
-        self._say("index", f"{seconds:.1f} s (under 600)")
-
     def ten(self):
-        self._time(self._annotate("ten"), repeats=1)  # Compiles the kernels on a new installation.
-        self._say("ten variants", f"{self._time(self._annotate('ten'), repeats=7)[0]:.2f} s (under 1)")
+        self._time(self._annotate("ten"), self._annotate("chromosome"), repeats=1)  # Fills the caches.
+        self._say("ten variants", f"{self._time(self._annotate('ten'), repeats=7)[0]:.2f} s (at most 0.6)")
 
     def genome(self):
-        self._against_copy("a million records", "genome", " (at most 4x)")
+        self._against_copy("a whole genome", "genome", " (at most 2x, and 700 MB)")
 
     def threads(self):
-        one, two = self._time(self._annotate("genome", ""), self._annotate("genome"))
-        self._say("one thread against two", f"{one:.2f} s, {two:.2f} s: {one / two:.2f}x (at least 1.7x)")
+        one, two = self._annotate("genome", ""), self._annotate("genome")
+        self._against("that on one thread", one, two, "two", " (at least 1.85x)")
 
-    def bcf(self):
-        self._time(f"bcftools view -Ou {self._vcf('genome')} > in.bcf", repeats=1)
-        piped = f"cat in.bcf | {SPLICEVAR} annotate -q --threads 2"
-        times = self._time(
-            f"{piped} -Ou | cat", self._annotate("genome"), f"{piped} -o out.vcf.gz", f"{self._annotate('genome')} -Ob"
-        )
-        self._say(
-            "BCF through a pipe",
-            "{:.2f} s, .vcf.gz {:.2f} s (no slower); BCF to .vcf.gz {:.2f} s, back {:.2f} s".format(*times),
-        )
-
-    def wide(self):
-        self._against_copy("2,500 samples", "wide", " (at most 1.2x)")
+    def chromosome(self):
+        self._against_copy("100,000 over a chromosome", "chromosome", " (at most 0.8 s)")
 
     def near(self):
-        self._against_keras("SNVs near exons", "near", 6)
+        self._against_keras("SNVs near exons", "near", 23)
 
     def exome(self):
         self._against_keras("one SNV per exon", "exome", 5)
 
-    def memory(self):
-        for name in ("genome", "unsorted", "wide", "exome"):
-            vcf, peaks = self._vcf(name), []
-            for times in (1, 10):
-                self._time(
-                    f"(bgzip -dc {vcf}; for _ in $(seq 2 {times}); do bgzip -dc {vcf} | grep -v '^#'; done) | "
-                    f"{SPLICEVAR} annotate -q",
-                    repeats=1,
-                )
-                peaks.append(self._peak)
-            self._say(f"one thread, {name}", f"{peaks[0]} MB (under 1,000), and with ten times the records")
+    def wide(self):
+        self._against_copy("2,500 samples", "wide", " (at most 1.2x)")
+
+    def bcf(self):
+        self._time(f"bcftools view -Ou {self._vcf('genome')} > in.bcf", repeats=1)
+        piped = f"cat in.bcf | {SPLICEVAR} annotate -q --reference copies --threads 2"
+        times = self._time(f"{piped} -Ou | cat", f"{piped} -o out.vcf.gz", f"{self._on('annotate', 'genome')} -Ob")
+        self._say("the genome as BCF", "through a pipe {:.2f} s; BCF to text {:.2f} s, back {:.2f} s".format(*times))
+
+    def extras(self):
+        for name in ("genome", "wide"):
+            self._against_annotate(f"--phased, {name}", self._annotate(name, "--threads 2 --phased"), name)
+        for name in ("chromosome", "near"):
+            field = self._annotate(name, "--threads 2 --spliceai-field")
+            self._against_annotate(f"--spliceai-field, {name}", field, name)
+        for name in ("genome", "near", "wide"):
+            self._against_annotate(f"shortlist, {name}", f"{self._on('explain', name)} -o hits.tsv", name)
+
+    def report(self):
+        self._against_annotate("HTML report", f"{self._on('explain', 'chromosome')} -o report.html", "chromosome")
+        print(f"{'':<34}{(self._work / 'report.html').stat().st_size / 1e6:.1f} MB on disk (at most 6 s and 6 MB)")
+
+    def python(self):
+        """The names need a gene file with CDS rows."""
+        annotator = "splicevar.Annotator(reference='given')"
+        start = f'{sys.executable} -c "import splicevar, polars as pl; score = {annotator}.score; '
+        listed = (
+            f"bcftools query -f '%CHROM,%POS,%REF,%ALT\\n' {self._vcf('near')} | sed '1i chrom,pos,ref,alt' > near.csv"
+        )
+        self._time(
+            listed, f"{start}score(pl.read_csv('near.csv')).to_polars().write_parquet('near.parquet')\"", repeats=1
+        )
+        self._against_annotate("a frame in and out", f"{start}score(pl.read_csv('near.csv')).to_polars()\"", "near", "")
+        names = (
+            "found = pl.read_parquet('near.parquet'); score((found['transcript'] + ':' + found['hgvs_c']).drop_nulls())"
+        )
+        self._against_annotate("HGVS names", f'{start}{names}"', "near", "")
 
     def others(self):
-        self._against_copy("a million, --window 20", "genome", "", "--threads 2 --window 20")
-        self._against_copy("a million, unsorted", "unsorted", "")
+        self._against_copy("the genome, --window 20", "genome", "", "--threads 2 --window 20")
+        self._against_copy("a million, unsorted", "unsorted")
         first = self._time(f"XDG_CACHE_HOME=$PWD/cache$RANDOM {self._annotate('ten', self._files)}", repeats=1)[0]
         self._say("ten, -f and -g, first run", f"{first:.2f} s")
-        self._against_copy("a million, -f and -g", "genome", "", f"--threads 2 {self._files}")
-        small = self._time(self._annotate("ten", f"--threads 2 {self._files}"), self._annotate("ten", "--window 20"))
-        self._say("ten, -f and -g; --window 20", "{:.2f} s; {:.2f} s".format(*small))
+        for name in ("ten", "near", "chromosome"):
+            self._against_annotate(f"-f and -g, {name}", self._annotate(name, f"--threads 2 {self._files}"), name)
 
     def tools(self):
-        chrom, pos, _, ref, alt = subprocess.check_output(
-            ["bcftools", "view", "-H", self._vcf("ten")], cwd=self._work, text=True
-        ).split()[:5]
-        api = "import sys, splicevar; splicevar.Annotator().score(sys.stdin)"
-        listed = f"bcftools query -f '%CHROM:%POS:%REF:%ALT\\n' {self._vcf('near')}"
-        train = "train sites --examples 1 --seed $RANDOM --held-out none --threads 2 -o weights"
-        commands = {
-            "explain, to PNG": f"{SPLICEVAR} explain {chrom}:{pos}:{ref}:{alt} -o out.png",
-            "saturate, 3 million SNVs": f"{SPLICEVAR} saturate -q chr20:35000001-36000000 --threads 2 -o out.vcf.gz",
-            "exons, one gene": f"{SPLICEVAR} exons BRCA1",
-            "exons, all": f"{SPLICEVAR} exons --threads 2",
-            "motifs": f"{SPLICEVAR} motifs -q",
-            "Annotator, SNVs near exons": f"{listed} | {sys.executable} -c '{api}'",
-            "a training set and one batch": f"{SPLICEVAR} {train}",
-        }
-        for what, command in commands.items():
-            self._say(what, f"{self._time(command)[0]:.2f} s")
+        first = subprocess.check_output(["bcftools", "view", "-H", self._vcf("ten")], cwd=self._work, text=True)
+        chrom, pos, _, ref, alt = first.split()[:5]
+        explain = f"{SPLICEVAR} explain {chrom}:{pos}:{ref}:{alt} --reference given"
+        self._against_annotate("explain", explain, "ten")
+        self._against_annotate("explain, to PNG", f"{explain} -o out.png", "ten")
+        saturate = f"{SPLICEVAR} saturate -q NF1 --reference given --threads 2 -o gene-{self._options.seed}.vcf.gz"
+        self._time(saturate, repeats=1)
+        self._against_annotate("saturate NF1", saturate, "gene")
+        for what in ("exons BRCA1", "exons --threads 2"):
+            self._say(what, f"{self._time(f'{SPLICEVAR} {what} --reference given')[0]:.2f} s")
 
 
 def main():
@@ -177,6 +207,7 @@ def main():
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--repeats", type=int, default=3)
     options = parser.parse_args()
+    compileall.compile_dir(Path(splicevar.__file__).parent, quiet=1)  # As pip does when it installs.
     bench = Bench(options)
     for name in options.workloads:
         getattr(bench, name)()

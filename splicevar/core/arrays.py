@@ -1,14 +1,13 @@
 """Array types, and row-wise helpers for batches of columns."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import fields, replace
 from itertools import pairwise
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from splicevar.core.kernels import kernel
+from splicevar.core.kernels import inner_kernel, kernel
 
 Array = NDArray[Any]
 
@@ -16,20 +15,17 @@ Array = NDArray[Any]
 class Columns:
     """Base of the frozen dataclasses whose fields all have one element per row."""
 
-    def _columns(self) -> dict[str, Any]:
-        return {field.name: getattr(self, field.name) for field in fields(self)}  # type: ignore[arg-type]
-
     def __len__(self) -> int:
-        return len(next(iter(self._columns().values())))
+        return len(next(iter(vars(self).values())))
 
     def __getitem__(self, rows: Array | slice) -> Self:
         # NumPy would search a mask again for every column.
         rows = np.flatnonzero(rows) if isinstance(rows, np.ndarray) and rows.dtype == bool else rows
-        return replace(self, **{name: _rows(column, rows) for name, column in self._columns().items()})  # type: ignore[type-var]
+        return type(self)(*[_rows(column, rows) for column in vars(self).values()])
 
     @classmethod
     def concatenate(cls, parts: Sequence[Self]) -> Self:
-        columns = {name: [getattr(part, name) for part in parts] for name in parts[0]._columns()}
+        columns = {name: [getattr(part, name) for part in parts] for name in vars(parts[0])}
         return cls(**{name: getattr(each[0], "concatenate", _joined)(each) for name, each in columns.items()})
 
 
@@ -83,6 +79,15 @@ def batches(costs: Array, limit: int) -> list[slice]:
     """Runs of rows that each cost about `limit`; at least one."""
     bounds = [0, *(np.flatnonzero(np.diff(np.cumsum(costs) // limit)) + 1).tolist(), len(costs)]
     return [slice(*ends) for ends in pairwise(bounds)]
+
+
+@inner_kernel
+def total(counts: Array) -> int:
+    """For kernels. Loading one that uses `sum` would import SciPy."""
+    found = 0
+    for i in range(len(counts)):
+        found += counts[i]
+    return found
 
 
 @kernel

@@ -24,6 +24,12 @@ def cache_folder() -> Path:
     return platformdirs.user_cache_path("splicevar", ensure_exists=True)
 
 
+def keep_newest(pattern: str, count: int) -> None:
+    """Of the cache folder's files."""
+    for old in sorted(cache_folder().glob(pattern), key=lambda each: each.stat().st_mtime)[:-count]:
+        old.unlink()
+
+
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a hidden path that becomes `path` if the block succeeds, and is removed if it fails."""

@@ -11,6 +11,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 from numba.core.caching import FunctionCache
+from numba.core.runtime.nrt import rtsys
 from numba.core.serialize import dumps
 
 from splicevar.core.files import replacing
@@ -20,28 +21,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 # No fast math: where the compiler may reorder sums, freshly compiled and cached code can round differently.
 _OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
 # A kernel holds the functions and constants that it uses, from whichever file.
-_CODE = zlib.crc32(
-    b"".join(
-        map(
-            Path.read_bytes,
-            [
-                p
-                for p in sorted(Path(__file__).parents[1].rglob("*.py"))
-                if p.name
-                in (
-                    "kernels.py",
-                    "windows.py",
-                    "motif.py",
-                    "genotypes.py",
-                    "simd.py",
-                    "layers.py",
-                    "products.py",
-                    "context.py",
-                )
-            ],
-        )
-    )
-)  # TEMPKEY
+_CODE = zlib.crc32(b"".join(map(Path.read_bytes, sorted(Path(__file__).parents[1].rglob("*.py")))))
 
 
 class _Files:
@@ -54,10 +34,7 @@ class _Files:
         self._folder, self._name = folder / f"kernels-{_CODE:08x}", name
 
     def _path(self, key: Any) -> Path:
-        return (
-            self._folder
-            / f"{self._name}-{hashlib.sha256(repr((numba.__version__, key, __import__('os').stat(self.src).st_mtime)).encode()).hexdigest()[:16]}"
-        )
+        return self._folder / f"{self._name}-{hashlib.sha256(repr((numba.__version__, key)).encode()).hexdigest()[:16]}"
 
     def load(self, key: Any) -> Any:
         with suppress(OSError):
@@ -81,7 +58,11 @@ class _Cache(FunctionCache):
     def __init__(self, function: Callable[..., Any]) -> None:
         super().__init__(function)
         self._cache_file = _Files(Path(self.cache_path), self._impl.filename_base)  # type: ignore[assignment]
-        self._cache_file.src = function.__code__.co_filename  # TEMPKEY
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        """Numba would first import its whole compiler, which takes half of a small job's time."""
+        rtsys.initialize(target_context)
+        return self._load_overload(sig, target_context)
 
     def save_overload(self, sig: Any, data: Any) -> None:
         with suppress(OSError):

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from splicevar.core.arrays import Array, integers
+from splicevar.core.arrays import Array, integers, total
 from splicevar.core.kernels import kernel
 from splicevar.core.texts import Texts
 from splicevar.genome.contigs import Contigs
@@ -36,7 +36,7 @@ def along(codes: Texts, strands: Array) -> Texts:
 
 @kernel
 def _read(codes: Array, firsts: Array, lengths: Array, strands: Array) -> Array:
-    found, at = np.empty(lengths.sum(), np.uint8), 0
+    found, at = np.empty(total(lengths), np.uint8), 0
     for row in range(len(firsts)):
         length, start = lengths[row], firsts[row] - lengths[row] * (strands[row] < 0)
         if start < 0 or start + length > len(codes):

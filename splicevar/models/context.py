@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from splicevar.core.arrays import Array, Columns
+from splicevar.core.arrays import Array, Columns, total
 from splicevar.core.errors import ModelError
 from splicevar.core.kernels import inner_kernel, kernel
 from splicevar.core.texts import Texts
@@ -85,7 +85,7 @@ def is_candidate(bases: Array, at: int, kind: int) -> bool:
 
 @kernel
 def _find(codes: Array, starts: Array, ends: Array, margin: int) -> tuple[Array, Array, Array]:
-    most = (ends - starts - 2 * margin).sum() + 2 * len(starts) + 1
+    most = total(ends) - total(starts) + 2 * (1 - margin) * len(starts) + 1
     rows, kinds, junctions = np.empty(most, np.int64), np.empty(most, np.int8), np.empty(most, np.int64)
     count = 0
     for row in range(len(starts)):

@@ -16,6 +16,8 @@ from splicevar.variants.haplotypes import Sequences
 
 FAR = LONGEST_EXON + 20
 """Far enough for the other end of a pseudoexon."""
+BESIDE = 24
+"""Far enough for a site whose own bases the edit changes, on the side where it needs no partner."""
 IN_EXON = 0.0
 """Where the best exon around a place has these log-odds, that place needs no new exon."""
 
@@ -30,7 +32,8 @@ def worth_a_look(
     weakened = effects[(np.maximum(effects.ref - effects.alt, effects.core_drop) >= cascade.drop) | effects.touched]
     near = np.full(len(weakened), cascade.reach)
     of_losses = Looks(weakened.allele, annotation.sites.strand[weakened.site], near, near)
-    of_gains, awakening = _for_gains(sequences, annotation, gate, tracks, cascade)
+    beside_site = np.bincount(effects.allele, minlength=sequences.haplotypes.count) > 0
+    of_gains, awakening = _for_gains(sequences, beside_site, annotation, gate, tracks, cascade)
     looks = Looks.concatenate([of_losses, of_gains])
     keys, row = np.unique(strand_keys(looks.allele, looks.strand), return_inverse=True)
     reaches = (group_max(row, reach, len(keys), 0) for reach in (looks.upstream, looks.downstream))
@@ -38,7 +41,7 @@ def worth_a_look(
 
 
 def _for_gains(
-    sequences: Sequences, annotation: Annotation, gate: Gate, tracks: Tracks, cascade: Cascade
+    sequences: Sequences, beside_site: Array, annotation: Annotation, gate: Gate, tracks: Tracks, cascade: Cascade
 ) -> tuple[Looks, Array]:
     edits = sequences.haplotypes.edits
     edit, gene = annotation.genes_over(edits.start, edits.end + edits.shift)
@@ -47,12 +50,15 @@ def _for_gains(
     judged = short[edit]
     guesses = guess(sequences, edit[judged], strand[judged], gate, tracks)
 
-    passed, far = np.ones(len(edit), bool), np.ones((len(edit), 2), bool)
-    passed[judged] = (guesses.sites >= cascade.site_gate).any(1) | (guesses.awakening >= cascade.exon_gate)
+    either, far = np.ones((2, len(edit), 2), bool)
+    either[judged] = (guesses.sites >= cascade.site_gate) | (guesses.awakening >= cascade.exon_gate)[:, None]
     far[judged] = (guesses.sites >= cascade.far_gate) & (guesses.exon < IN_EXON)[:, None]
     awakening = group_max(edits.allele[edit[judged]], guesses.awakening, sequences.haplotypes.count)
-    reach = np.where(far, FAR, cascade.reach)
-    return Looks(edits.allele[edit], strand, reach[:, DONOR], reach[:, ACCEPTOR])[passed], awakening
+    # A new site's partner lies on its exon's side. Nothing that matters lies on the other, unless an exon does.
+    reach = np.select([far, either | beside_site[edits.allele[edit], None]], [FAR, cascade.reach], BESIDE)
+    return Looks(edits.allele[edit], strand, reach[:, DONOR], reach[:, ACCEPTOR])[
+        either[:, DONOR] | either[:, ACCEPTOR]
+    ], awakening
 
 
 def guess(sequences: Sequences, edit: Array, strand: Array, gate: Gate, tracks: Tracks) -> Guesses:

@@ -84,7 +84,7 @@ class RefChecks:
 
     def refuse_other_assembly(self, whole: bool = True) -> None:
         """Of a `whole` input a few alleles are enough, if most of them are wrong."""
-        few = whole and (self.mismatched == self.checked >= 2 or self.mismatched >= max(3, self.checked // 2 + 1))
+        few = whole and (self.mismatched == self.checked >= 3 or self.mismatched >= max(4, self.checked // 2 + 1))
         if few or (self.mismatched >= LEAST_MISMATCHES and self.mismatched > WRONG_ASSEMBLY * self.checked):
             raise GenomeError(
                 f"REF does not match the FASTA in {self.mismatched:,} of {self.checked:,} alleles "

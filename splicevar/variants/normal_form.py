@@ -9,7 +9,7 @@ from splicevar.core.kernels import kernel
 from splicevar.core.texts import Texts
 from splicevar.genome.sequence import Excerpt, Genome
 from splicevar.genome.windows import N
-from splicevar.variants.alignment import SHORTEST_ANCHOR, changes
+from splicevar.variants.alignment import SHORTEST_ANCHOR, changes, substitutions
 
 LONGEST_REPEAT = 10_000
 """How far an indel may slide, from one end of its repeat to the other."""
@@ -84,12 +84,18 @@ def _separate(whole: Replacements) -> Replacements:
     complex_ = np.flatnonzero(np.minimum(whole.ref.lengths, whole.alt.lengths) > SHORTEST_ANCHOR)
     if not len(complex_):
         return whole
-    found = [changes(whole.ref.row(row), whole.alt.row(row)) for row in complex_.tolist()]
-    counts = np.ones(len(whole), np.int64)
-    counts[complex_] = list(map(len, found))
-    rows = np.repeat(np.arange(len(whole)), counts)
+    even = complex_[whole.ref.lengths[complex_] == whole.alt.lengths[complex_]]
+    ref, alt = whole.ref[even], whole.alt[even]
+    row, first, last = substitutions(ref.data, ref.start, alt.data, alt.start, ref.lengths).T
+    aligned = [
+        (each, *change)
+        for each in np.setdiff1d(complex_, even[row]).tolist()
+        for change in changes(whole.ref.row(each), whole.alt.row(each))
+    ]
+    found = np.vstack([np.stack([even[row], first, last, first, last], 1), np.array(aligned, np.int64).reshape(-1, 5)])
+    owner, ref_first, ref_last, alt_first, alt_last = found[np.argsort(found[:, 0], kind="stable")].T
+    rows = np.repeat(np.arange(len(whole)), np.bincount(owner, minlength=len(whole)).clip(1))
     pieces, split = whole[rows], np.isin(rows, complex_)
-    ref_first, ref_last, alt_first, alt_last = np.concatenate(found).T
     for start, end, first, last in (
         (pieces.start, pieces.end, ref_first, ref_last),
         (pieces.ref.start, pieces.ref.end, ref_first, ref_last),

@@ -4,7 +4,7 @@ import struct
 
 import numpy as np
 
-from splicevar.core.arrays import Array
+from splicevar.core.arrays import Array, total
 from splicevar.core.errors import VcfError
 from splicevar.core.kernels import inner_kernel, kernel
 from splicevar.core.texts import Texts, beside
@@ -173,7 +173,7 @@ def _parse(
 
     Closes up INFO, in place, over the `stale` keys, and lowers `infos` to match.
     """
-    allele_start, allele_end = np.zeros(alleles.sum(), np.int64), np.zeros(alleles.sum(), np.int64)
+    allele_start, allele_end = np.zeros(total(alleles), np.int64), np.zeros(total(alleles), np.int64)
     info_start, info_end = np.empty(len(start), np.int64), np.empty(len(start), np.int64)
     allele = 0
     for row in range(len(start)):
@@ -239,7 +239,7 @@ def _signed(data: Array, at: int, size: int) -> tuple[int, bool]:
 def _calls(
     data: Array, start: Array, end: Array, samples: Array, firsts: Array, alts: Array, gt_key: int, ps_key: int
 ) -> tuple[Array, Array, Array]:
-    calls, genotype, count = np.empty((3, (end - start).sum()), np.int64), np.empty(MOST_PLOIDY, np.int64), 0
+    calls, genotype, count = np.empty((3, total(end) - total(start)), np.int64), np.empty(MOST_PLOIDY, np.int64), 0
     for row in range(len(start)):
         at, gt, ps = start[row], (0, 0, 0), (0, 0, 0)
         while 0 <= at < end[row]:

@@ -21,7 +21,9 @@ from splicevar.vcf.text import count_lines
 READ_SIZE = 1 << 18
 ALLELES_PER_CHUNK = 20_000
 BYTES_PER_CHUNK = 8 << 20
-"""A chunk ends at whichever it reaches first."""
+"""A chunk ends at whichever it reaches first. Early chunks have fewer alleles, down to a third, so that all threads
+stay busy on a small file. Later ones have up to twice as many, since each has a cost of its own.
+"""
 
 
 @dataclass
@@ -82,7 +84,7 @@ def _read_header(stream: BinaryIO) -> tuple[Header, bool]:
 
 def _chunks(stream: BinaryIO, raw: Watched, is_bcf: bool, first: int) -> Iterator[Chunk]:
     unit = "record" if is_bcf else "line"
-    pending, whole, count, alts = bytearray(), 0, 0, 0
+    pending, whole, count, alts, sent = bytearray(), 0, 0, 0, 0
     while True:
         try:
             piece = stream.read(READ_SIZE)
@@ -100,8 +102,12 @@ def _chunks(stream: BinaryIO, raw: Watched, is_bcf: bool, first: int) -> Iterato
         whole, count, alts = whole + size, count + records, alts + new_alts
         if len(pending) - whole > LONGEST_RECORD:
             raise VcfError(f"{unit} {first + count} is longer than {LONGEST_RECORD >> 20} MiB, the limit")
-        if whole and (not piece or alts >= ALLELES_PER_CHUNK or whole >= BYTES_PER_CHUNK):
+        if whole and (
+            not piece
+            or alts >= min(max(sent, 2 * ALLELES_PER_CHUNK) / 6, 2 * ALLELES_PER_CHUNK)
+            or whole >= BYTES_PER_CHUNK
+        ):
             yield Chunk(np.frombuffer(pending, np.uint8, whole), first)
-            pending, first, whole, count, alts = pending[whole:], first + count, 0, 0, 0
+            pending, first, whole, count, alts, sent = pending[whole:], first + count, 0, 0, 0, sent + alts
         if not piece:
             return

@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from splicevar.core.arrays import Array
+from splicevar.core.arrays import Array, total
 from splicevar.core.errors import VcfError
 from splicevar.core.kernels import inner_kernel, kernel
 from splicevar.core.texts import Texts, beside
@@ -183,7 +183,7 @@ def _split_alts(data: Array, start: Array, end: Array) -> tuple[Array, Array, Ar
     counts = np.empty(len(start), np.int64)
     for row in range(len(start)):
         counts[row] = _count(data[start[row] : end[row]], COMMA) + 1
-    starts, ends = np.empty(counts.sum(), np.int64), np.empty(counts.sum(), np.int64)
+    starts, ends = np.empty(total(counts), np.int64), np.empty(total(counts), np.int64)
     allele = 0
     for row in range(len(start)):
         at = start[row]

@@ -126,7 +126,7 @@ def test_losses_match_the_oracle(assess, half, engine):
             if first - half < at < last + half:
                 place = spliced_at(edited, kind, at, half)
                 after = -20 if place is None else log_odds(edited, kind, place, half)
-                expected[allele, kind, at] = pytest.approx((log_odds(GENE, kind, at, half), after), abs=1e-3)
+                expected[allele, kind, at] = pytest.approx((log_odds(GENE, kind, at, half), after), abs=1e-2)
     assessment, junctions = assess(edits, half, engine)
     events = assessment.events
     found = {
@@ -165,7 +165,7 @@ def test_gains_match_the_oracle(assess, engine):
     events = assessment.events[assessment.events.event == Event.idle]
     assert len(expected) > 40
     np.testing.assert_allclose(
-        sorted(zip(events.allele, events.kind, events.ref, events.alt, strict=True)), sorted(expected), atol=1e-3
+        sorted(zip(events.allele, events.kind, events.ref, events.alt, strict=True)), sorted(expected), atol=1e-2
     )
 
 

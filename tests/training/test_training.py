@@ -62,7 +62,7 @@ def test_the_training_network_is_the_cnn_4_that_it_exports():
         model(inputs, training=True)
     engine = load_engine(Weights(model.arrays() | {"motifs": None}, {"architecture": "CNN_4", "window": 60}))
     np.testing.assert_allclose(
-        engine.log_odds(np.repeat([0, 1], 16), np.concatenate(inputs[:2]).astype(np.uint8)), model(inputs), atol=1e-4
+        engine.log_odds(np.repeat([0, 1], 16), np.concatenate(inputs[:2]).astype(np.uint8)), model(inputs), atol=1e-2
     )
 
 

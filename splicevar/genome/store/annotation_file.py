@@ -16,7 +16,7 @@ from splicevar import __version__
 from splicevar.core.arrays import Array
 from splicevar.core.checked import damaged
 from splicevar.core.errors import GenomeError
-from splicevar.core.files import cache_folder, digest, is_stream, replacing
+from splicevar.core.files import cache_folder, digest, is_stream, keep_newest, replacing
 from splicevar.core.texts import Texts
 from splicevar.genome.annotation import Annotation, Coverage, Exons, Genes, Sites
 from splicevar.genome.contigs import Contigs
@@ -88,6 +88,5 @@ def cached_annotation(
     if path:
         with suppress(OSError):
             save_annotation(annotation, path)
-            for old in sorted(path.parent.glob("*.genes"), key=lambda each: each.stat().st_mtime)[:-MOST_CACHED]:
-                old.unlink()
+            keep_newest("*.genes", MOST_CACHED)
     return annotation

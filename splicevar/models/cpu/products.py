@@ -1,5 +1,7 @@
 """The vector-matrix product behind the CPU engines. Unlike BLAS, its result does not depend on the batch."""
 
+import math
+
 import numpy as np
 
 from splicevar.core.arrays import Array
@@ -11,7 +13,7 @@ BLOCK = 2 * LANES
 
 def aligned(*shape: int) -> Array:
     """Float zeros that start on a cache line."""
-    size = int(np.prod(shape))
+    size = math.prod(shape)
     memory = np.zeros(size + LANES, np.float32)
     skip = -memory.ctypes.data % 64 // 4
     return memory[skip : skip + size].reshape(shape)

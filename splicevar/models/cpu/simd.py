@@ -131,6 +131,19 @@ def integers_to_floats(_: Any, vector: Any) -> Any:
 
 
 @intrinsic
+def load_shorts(_: Any, array: Any, index: Any) -> Any:
+    """What `store_shorts` stored, as floats."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        address = builder.bitcast(
+            _address(context, builder, signature, arguments), ir.VectorType(_SHORT, LANES).as_pointer()
+        )
+        return builder.sitofp(builder.load(address, align=2), _VECTOR)
+
+    return _vector(array, types.intp), emit
+
+
+@intrinsic
 def store_shorts(_: Any, array: Any, index: Any, vector: Any) -> Any:
     """Round to 16-bit integers, held to their range, and store them as `LANES // 2` elements."""
 

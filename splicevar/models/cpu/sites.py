@@ -1,7 +1,7 @@
 """CNN_4 without TensorFlow, by short cuts that change nothing but rounding.
 
 - Up to the first pooling, a position depends on 8 bases, and the fourth convolution is linear in three such
-  positions. So all four convolutions are three look-ups in a table of 8-mers.
+  positions. So all four convolutions are three look-ups in a table of 8-mers, which holds 16-bit integers.
 - The dense layer is linear in the pooled positions, so a variant's state is its parent's plus the change in the
   positions that it reaches: at most four for an SNV, and the far side of the window for an indel.
 """
@@ -17,7 +17,19 @@ from splicevar.core.errors import ModelError
 from splicevar.core.kernels import inner_kernel, kernel
 from splicevar.genome.windows import KINDS, N
 from splicevar.models.cpu.products import add_product, aligned, padded
-from splicevar.models.cpu.simd import LANES, add, load, maximum, multiply_add, prefetch, splat, store
+from splicevar.models.cpu.simd import (
+    LANES,
+    add,
+    load,
+    load_shorts,
+    maximum,
+    multiply_add,
+    prefetch,
+    splat,
+    store,
+    store_shorts,
+)
+from splicevar.models.cpu.tables import load_table, save_table
 from splicevar.models.engine import SiteEngine
 from splicevar.models.weights import Weights
 
@@ -25,8 +37,10 @@ FRONT, FILTERS, HIDDEN = 100, 200, 512
 TAP = 208
 """`FILTERS`, in whole vectors."""
 ROW = 640
-"""Three taps, in whole blocks."""
+"""Three taps, in whole blocks. Stored as pairs of integers, a row takes half as many floats."""
 KMERS = 4**8
+WORTH_LOADING = 5000
+"""So many rows take as long to compute as the table does to read."""
 REACH, STRIDE = 14, 4
 """Pooled position `p` reads `REACH` bases from `STRIDE * p`."""
 AHEAD = 4
@@ -36,6 +50,8 @@ class Convolutions(NamedTuple):
     front: Array
     """(5-mer with N, tap, filter): what it adds to the third convolution, bias included."""
     conv4: Array
+    """In units of `unit`."""
+    unit: float
     bias4: Array
     table: Array
     """(8-mer, `ROW`): what it adds to the fourth convolution through each tap. Empty until it pays."""
@@ -64,12 +80,13 @@ class Job(NamedTuple):
 class Scratch(NamedTuple):
     kmers: Array
     rows: Array
+    sums: Array
     front: Array
     nonzero: Array
 
 
 class _Trunk:
-    """Builds the 168 MB table once it would have saved its own cost, so that small jobs start at once."""
+    """Reads or builds the 84 MB table once it would have saved its own cost, so that small jobs start at once."""
 
     def __init__(self, arrays: dict[str, Array]) -> None:
         x = np.eye(5, 4, dtype=np.float32)
@@ -80,17 +97,25 @@ class _Trunk:
         front = np.stack([x @ tap for tap in arrays["conv3/0"]], 1)
         front[:, 0] += arrays["conv3/1"]
         conv4 = padded(padded(arrays["conv4/0"].transpose(1, 0, 2), LANES).reshape(FRONT, 3 * TAP))
-        self._convolutions = Convolutions(front, conv4, padded(arrays["conv4/1"]), aligned(0, ROW))
+        highest = front.max(0).sum(0).clip(0)[:, None]
+        unit = float(max((highest * (sign * conv4).clip(0)).sum(0).max() for sign in (1, -1))) / 32767 or 1.0
+        self._convolutions = Convolutions(
+            front, padded(conv4 / unit), unit, padded(arrays["conv4/1"]), aligned(0, ROW // 2)
+        )
         self._lock = threading.Lock()
         self._rows_used = 0
 
     def for_rows(self, count: int) -> Convolutions:
         with self._lock:
-            self._rows_used += count
-            if self._rows_used > KMERS and not len(self._convolutions.table):
-                table = aligned(KMERS, ROW)
-                _fill_table(self._convolutions, table, _scratch(8))
-                self._convolutions = self._convolutions._replace(table=table)
+            net, before, self._rows_used = self._convolutions, self._rows_used, self._rows_used + count
+            if not len(net.table) and (before <= WORTH_LOADING < self._rows_used or self._rows_used > KMERS):
+                sources = [net.front, net.conv4]
+                if (table := load_table(sources, (KMERS, ROW // 2))) is None:
+                    if self._rows_used <= KMERS:
+                        return net
+                    _fill_table(net, table := aligned(KMERS, ROW // 2), _scratch(8))
+                    save_table(sources, table)
+                self._convolutions = net._replace(table=table)
             return self._convolutions
 
 
@@ -154,7 +179,9 @@ def _dense(arrays: dict[str, Array], positions: int) -> Dense:
 
 
 def _scratch(width: int) -> Scratch:
-    return Scratch(np.empty(width, np.int64), aligned(4, ROW), aligned(FRONT), np.empty(HIDDEN, np.int64))
+    return Scratch(
+        np.empty(width, np.int64), aligned(4, ROW // 2), aligned(ROW), aligned(FRONT), np.empty(HIDDEN, np.int64)
+    )
 
 
 @inner_kernel
@@ -170,8 +197,10 @@ def _compute_row(net: Convolutions, bases: Array, row: Array, scratch: Scratch) 
         )
         pooled[f] = max(first, second, np.float32(0))
     for i in range(0, ROW, LANES):
-        store(row, i, splat(0))
-    add_product(row, pooled, net.conv4, scratch.nonzero)
+        store(scratch.sums, i, splat(0))
+    add_product(scratch.sums, pooled, net.conv4, scratch.nonzero)
+    for i in range(0, ROW, LANES):
+        store_shorts(row, i // 2, load(scratch.sums, i))
 
 
 @kernel
@@ -197,8 +226,8 @@ def _pool(net: Convolutions, window: Array, first: int, last: int, pooled: Array
     r0 = r1 = r2 = r3 = scratch.rows[0]
     for j in range(2 * first - AHEAD, stop):
         if j + AHEAD < stop and kmers[j + AHEAD] >= 0:
-            for i in range(0, 3 * TAP, LANES):
-                prefetch(table, kmers[j + AHEAD] * ROW + i)
+            for i in range(0, ROW // 2, LANES):
+                prefetch(table, kmers[j + AHEAD] * (ROW // 2) + i)
         if j < 2 * first:
             continue
         r0, r1, r2 = r1, r2, r3
@@ -213,9 +242,14 @@ def _pool(net: Convolutions, window: Array, first: int, last: int, pooled: Array
         if j & 1 and j >= 2 * first + 3:
             at = (j - 3) // 2 * TAP
             for i in range(0, TAP, LANES):
-                even = add(add(load(r0, i), load(r1, TAP + i)), load(r2, 2 * TAP + i))
-                odd = add(add(load(r1, i), load(r2, TAP + i)), load(r3, 2 * TAP + i))
-                store(pooled, at + i, maximum(splat(0), add(maximum(even, odd), load(net.bias4, i))))
+                a, b, c = i // 2, (TAP + i) // 2, TAP + i // 2
+                even = add(add(load_shorts(r0, a), load_shorts(r1, b)), load_shorts(r2, c))
+                odd = add(add(load_shorts(r1, a), load_shorts(r2, b)), load_shorts(r3, c))
+                store(
+                    pooled,
+                    at + i,
+                    maximum(splat(0), multiply_add(maximum(even, odd), splat(net.unit), load(net.bias4, i))),
+                )
 
 
 @inner_kernel
