@@ -8,7 +8,12 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
+import numpy as np
 import pysam
+
+from splicevar.genome.contigs import Contigs
+from splicevar.genome.sequence import Excerpt, Genome
+from splicevar.genome.windows import encode
 
 ROOT = Path(__file__).parents[1]
 FASTA, GTF, EXAMPLE = (ROOT / "test_data" / name for name in ("genome.fa.gz", "genes.gtf.gz", "example.vcf.gz"))
@@ -21,6 +26,19 @@ COLUMNS = "#CHROM\tPOS\tID\tREF\tALT\tQUAL\tFILTER\tINFO"
 @cache
 def chr20():
     return pysam.FastaFile(str(FASTA)).fetch("20", 0, 1_000_000)
+
+
+class Filled(Genome):
+    """A genome of one letter, with some others written over it."""
+
+    def __init__(self, lengths, letter="N", changes=()):
+        self.contigs = Contigs(lengths)
+        self._codes = np.full(self.contigs.end[-1] + 100, "ACGTN".index(letter), np.uint8)
+        for start, letters in changes:
+            self._codes[self.contigs.start[0] + start :][: len(letters)] = encode(letters)
+
+    def fetch(self, starts, ends, gap=0):
+        return Excerpt(self._codes, np.zeros(1, int), np.zeros(1, int), self.contigs)
 
 
 def reverse_complement(letters):

@@ -161,7 +161,9 @@ def phased_values(part: Part[Payload], neighbours: list[Carried], samples: list[
 
     shown = np.flatnonzero(((difference >= NOTABLE) & ~clash)[group])
     allele, sample, group = calls.allele[call[shown]], calls.sample[call[shown]], group[shown]
-    order = distinct_rows(allele, sample, -score[group], group_max(owner, members.pos[member], len(joint))[group])
+    # Each haplotype's own sum breaks ties, alike in any chunks.
+    sums = np.bincount(owner, np.sqrt(members.pos[member] % 1000 + members.score[member]), len(joint))
+    order = distinct_rows(allele, sample, -score[group], sums[group])
     allele, sample, group = allele[order], sample[order], group[order]
     row, pair = expand(*np.searchsorted(owner, [group, group + 1]))
     other = member[pair] != allele[row]

@@ -70,7 +70,9 @@ def explain(
             file.write(vcf_page(shortlist, Path(text).name, pictures, threads))
         else:
             shortlist.write(file, threads)
-    streaming.show_summary(shortlist.summary, quiet)
+    streaming.show_summary(
+        shortlist.summary, quiet, {"left out, since no sample carries them": shortlist.counts["not_carried"]}
+    )
 
 
 def _one_variant(text: str, output: Path | None, choice: "ReferenceChoice", models: "Models") -> None:

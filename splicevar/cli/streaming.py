@@ -55,7 +55,7 @@ def progress_bar(source: "Source", quiet: bool, unit: str = "B") -> Iterator[Cal
         yield lambda: bar.update(source.progress() - bar.n)
 
 
-def show_summary(summary: "Summary", quiet: bool) -> None:
+def show_summary(summary: "Summary", quiet: bool, more: dict[str, int] | None = None) -> None:
     """Warnings are shown even with --quiet."""
     from splicevar.scoring.curves import HIGH
 
@@ -73,6 +73,7 @@ def show_summary(summary: "Summary", quiet: bool) -> None:
         if summary.counts[name] or name not in ("outside_genes", "no_change")
     ]
     rows += [(f"skipped: {reason}", count) for reason, count in summary.skipped.items()]
+    rows += [row for row in (more or {}).items() if row[1]]
     if reason := summary.why_nothing_scored():
         rows.append(("nothing was scored", reason))
     if not quiet:

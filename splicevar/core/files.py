@@ -82,6 +82,7 @@ def is_stream(path: Path) -> bool:
 def writing(path: Path | None) -> Iterator[TextIO]:
     """A text file that appears only when complete, or standard output."""
     if path is None:
+        sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
         yield sys.stdout
         return
     with delivering(path) as draft, draft.open("w", encoding="utf-8", errors="replace") as file:

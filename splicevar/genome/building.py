@@ -10,9 +10,10 @@ from splicevar.core.arrays import Array, merge_intervals
 from splicevar.core.errors import GenomeError
 from splicevar.core.texts import Texts
 from splicevar.genome.annotation import VERSIONED_ID, Annotation, Coverage, Exons, Genes, Sites, lookup_key
-from splicevar.genome.cds import in_whole_codons
+from splicevar.genome.cds import in_whole_codons, with_stop_codons
 from splicevar.genome.contigs import Contigs, some_names
 from splicevar.genome.copies import opens_copy
+from splicevar.genome.sequence import Genome
 from splicevar.genome.transcripts import CDS_UNKNOWN, NONCODING, Chains, Transcripts
 from splicevar.genome.windows import ACCEPTOR, DONOR
 
@@ -47,6 +48,7 @@ def _named(exons: pl.DataFrame) -> pl.DataFrame:
 
 def _select(exons: pl.DataFrame, wanted: list[str]) -> pl.DataFrame:
     """Keep the transcripts, or whole genes, named by ID or symbol. `canonical` keeps each gene's best."""
+    among = "canonical transcripts" if "canonical" in wanted else "reference"
     if "canonical" in wanted:
         if not exons["rank"].max():
             raise GenomeError("the gene file marks no transcript as MANE or canonical; give a list of IDs instead")
@@ -59,16 +61,17 @@ def _select(exons: pl.DataFrame, wanted: list[str]) -> pl.DataFrame:
     names = exons.select(pl.col("transcript", "gene_id", "gene").str.to_uppercase().str.replace(VERSIONED_ID, "$1"))
     known = set(pl.concat(column.unique() for column in names.iter_columns()))
     if unknown := [name for name, key in zip(wanted, keys, strict=True) if key not in known]:
-        raise GenomeError(f"no such gene or transcript in the reference: {some_names(unknown)}")
+        raise GenomeError(f"no such gene or transcript in the {among}: {some_names(unknown)}")
     return exons.filter(names.select(pl.any_horizontal(pl.all().is_in(keys))).to_series())
 
 
-def build_annotation(exons: pl.DataFrame, contigs: Contigs, wanted: list[str] | None = None) -> Annotation:
+def build_annotation(exons: pl.DataFrame, genome: Genome, wanted: list[str] | None = None) -> Annotation:
     """Of all transcripts, or the `wanted` ones. The result does not depend on the order of the rows."""
     absent = NONCODING if exons["cds_end"].is_not_null().any() else CDS_UNKNOWN
+    contigs = genome.contigs
     listed = np.isin(np.arange(len(contigs.names)), [contigs.find(name) for name in exons["contig"].unique()])
     exons = _named(exons)
-    exons, described = _number_transcripts(_place(_select(exons, wanted) if wanted else exons, contigs))
+    exons, described = _number_transcripts(_place(_select(exons, wanted) if wanted else exons, contigs), genome)
     exons, bridged = _join_across_gaps(exons)
     described = described.with_columns(
         phase=pl.when(pl.col("key").is_in(bridged), pl.col("phase") >= 0).then(-1).otherwise("phase")
@@ -102,7 +105,7 @@ def build_annotation(exons: pl.DataFrame, contigs: Contigs, wanted: list[str] | 
         Texts.of(names),
         Coverage(listed),
     )
-    return in_whole_codons(annotation)
+    return with_stop_codons(in_whole_codons(annotation), genome)
 
 
 def _place(exons: pl.DataFrame, contigs: Contigs) -> pl.DataFrame:
@@ -130,23 +133,30 @@ def _place(exons: pl.DataFrame, contigs: Contigs) -> pl.DataFrame:
     return exons
 
 
-def _number_transcripts(exons: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
+def _number_transcripts(exons: pl.DataFrame, genome: Genome) -> tuple[pl.DataFrame, pl.DataFrame]:
     """Exons as (key, start, end) on the axis, and each key's description. Each copy of a transcript gets a key."""
     identity = ["origin", "strand", "gene_id", "transcript"]
-    exons = exons.sort(identity).with_columns(whole=pl.struct(identity).rle_id())
-    described = exons.group_by("whole").agg(
+    exons = exons.sort(identity).with_columns(one=pl.struct(identity).rle_id())
+    described = exons.group_by("one").agg(
         pl.col("strand", "gene_id", "transcript", "gene", "coding", "rank", "phase").max(),
         (pl.col("cds_start", "cds_end") + pl.col("origin")).max(),
         wraps=(pl.col("end").list.max() > pl.col("size")).any(),
     )
-    exons = exons.select("whole", "origin", "size", "start", "end", "number").explode("start", "end", "number")
+    exons = exons.select("one", "origin", "size", "strand", "whole", "start", "end", "number").explode(
+        "start", "end", "number"
+    )
     exons = exons.filter(pl.col("start") < pl.col("size")).with_columns(end=pl.min_horizontal("end", "size"))
-    exons = exons.select("whole", "number", pl.col("start", "end") + pl.col("origin")).sort("whole", "start", "end")
-    opens = opens_copy(*(exons[name].to_numpy().astype(np.int64) for name in ("whole", "start", "end", "number")))
+    exons = exons.select("one", "number", "strand", "whole", pl.col("start", "end") + pl.col("origin")).sort(
+        "one", "start", "end"
+    )
+    key, start, end, number, strand = (
+        exons[name].to_numpy().astype(np.int64) for name in ("one", "start", "end", "number", "strand")
+    )
+    opens = opens_copy(key, start, end, number, strand, exons["whole"].to_numpy(), genome)
     exons = exons.with_columns(key=(np.cumsum(opens) - 1).astype(np.uint32))
-    described = exons.filter(opens).select("whole", "key").join(described, on="whole")
+    described = exons.filter(opens).select("one", "key").join(described, on="one")
     # The file gives all the copies one stretch of CDS.
-    unknown = (pl.len().over("whole") > 1) | pl.col("wraps")
+    unknown = (pl.len().over("one") > 1) | pl.col("wraps")
     described = described.with_columns(phase=pl.when(unknown, pl.col("phase") >= 0).then(-1).otherwise("phase"))
     return exons.select("key", "start", "end"), described
 

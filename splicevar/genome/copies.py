@@ -2,37 +2,48 @@
 
 import numpy as np
 
-from splicevar.core.arrays import Array, group_max
+from splicevar.core.arrays import Array, group_numbers
+from splicevar.genome.sequence import Genome
+from splicevar.genome.windows import N, encode
 
 LONGEST_INTRON = 3_000_000
-APART = 20_000
-"""Two exons of one length that lie farther apart than this, with no other, are two copies."""
+APART = 5_000
+"""A gap this long lies between copies if nothing says that it is an intron, and its two sides are alike."""
+COMPARED = 16
+_ENDS = np.array([encode(ends) for ends in ("GTAG", "GCAG", "ATAC")])
 
 
-def opens_copy(key: Array, start: Array, end: Array, number: Array) -> Array:
+def opens_copy(
+    key: Array, start: Array, end: Array, number: Array, strand: Array, whole: Array, genome: Genome
+) -> Array:
     """Whether each exon is the first of a copy. They are sorted by `key`, their transcript, and by start.
 
-    A copy shows where the file's exon `number` (0 without one) starts over, where a gap is longer than any intron, or
-    where the whole chain of exons and introns repeats.
+    `number` is the file's number for the exon, or -1. `whole` says that one row of the file spans the transcript.
     """
-    opens = np.diff(key, prepend=-1) != 0
-    firsts = np.flatnonzero(opens)
-    counts, which = np.diff(firsts, append=len(key)), np.cumsum(opens) - 1
-    gap, length, index = start - np.roll(end, 1), end - start, np.arange(len(key)) - firsts[which]
-    highest = group_max(which, number, len(firsts))[which]
-    restarts = (highest > 1) & np.where(number[firsts][which] == 1, number == 1, np.roll(number, 1) == 1)
-    opens |= (gap > 0) & ((gap > LONGEST_INTRON) | restarts)
+    firsts = np.diff(key, prepend=-1) != 0
+    which, gap = np.cumsum(firsts) - 1, (start - np.roll(end, 1)) * ~firsts
+    step = np.sign(number - np.roll(number, 1)) * (gap > 0)
+    numbered = np.bincount(which, abs(step))[which] > 0
+    distinct = np.bincount(which[np.unique(group_numbers(which, number)[0], return_index=True)[1]])
+    repeats = numbered & (distinct < np.bincount(which, firsts | (gap > 0)))[which]
+    way = np.sign(np.bincount(which, step)[which] + strand / 2)
+    opens = firsts | (gap > LONGEST_INTRON) | repeats & (gap > 0) & (step != way)
 
-    like_ends = _alike(length, length[firsts][which]) & _alike(np.roll(length, 1), length[firsts + counts - 1][which])
-    periodic = like_ends & (index > 0) & (counts[which] % index.clip(1) == 0) & (highest <= 1)
-    for row in np.flatnonzero(periodic).tolist():
-        own, period = slice(row - index[row], row - index[row] + counts[which[row]]), index[row]
-        exons, introns = length[own].reshape(-1, period), gap[own].reshape(-1, period)
-        single = (exons == exons[0]).all() and (introns[1:] > APART * (highest[row] == 0)).all()
-        if single if period == 1 else _alike(exons, exons[0]).all() and _alike(introns[:, 1:], introns[0, 1:]).all():
-            opens[own][::period] = True
+    # A tandem copy may lie close by, and then shows by its first exon being as long as the transcript's.
+    suspect = (gap > APART) | (gap > 0) & (end - start == (end - start)[firsts][which])
+    rows = np.flatnonzero(suspect & ~whole & ~numbered & ~opens)
+    ends = [genome.windows(junctions, strand[rows], 2) for junctions in (end[rows - 1], start[rows])]
+    donor, acceptor = np.where(strand[rows, None] > 0, ends, ends[::-1])
+    letters = np.hstack([donor[:, 2:], acceptor[:, :2]])
+    for row in rows[~(letters[:, None] == _ENDS).all(2).any(1) & (letters != N).all(1)].tolist():
+        low, high = np.searchsorted(which, [which[row], which[row] + 1])
+        opens[row] = _sides_alike(start[low:high], end[low:high], row - low, genome)
     return opens
 
 
-def _alike(one: Array, other: Array) -> Array:
-    return abs(one - other) <= 0.02 * other
+def _sides_alike(start: Array, end: Array, cut: int, genome: Genome) -> bool:
+    """Whether half the exons of the shorter side begin or end like one of the other's. Real introns can be odd too."""
+    half, forward = COMPARED // 2, np.ones(len(start), np.int8)
+    ends = np.stack([genome.windows(places, forward, half) for places in (start + half, end - half)], 1)
+    same = (((ends[:cut, None] == ends[cut:]) & (ends[cut:] != N)).sum(3) >= COMPARED - 1).any(2)
+    return bool(same.any(int(cut <= len(start) - cut)).mean() >= 0.5)

@@ -41,7 +41,7 @@ class Fasta(Genome):
                 "once, then leave out -f and -g"
             )
         fai, gzi = _find_index(path, bgzipped)
-        self._path = path
+        self._path, self.identity = path, f"{path.resolve()}{fingerprint(path)}"
         self._lock = threading.Lock()
         self._letters: Callable[[str, int, int], str]
         if bgzipped:

@@ -1,5 +1,6 @@
 """GTF and GFF3 files, as their publishers write them, to one table of exons."""
 
+import re
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -12,20 +13,22 @@ from splicevar.core.errors import GenomeError
 
 _CHUNK = 4 << 20
 _COLUMNS = ["contig", "source", "feature", "start", "end", "score", "strand", "phase", "attributes"]
-_CODING = {"CDS": 3, "start_codon": 1, "stop_codon": 2}
+_CODING = {"CDS": 7, "start_codon": 1, "stop_codon": 2}
 """GTF leaves the stop codon out of the CDS, and GFF3 does not. Together they are the same in both.
-The bits say which of its two ends a row tells of.
+The two low bits say which of its ends a row tells of, and the third that it tells of the rest.
 """
 _NEVER_PARENTS = ["cDNA_match", "match"]
 _IS_EXON = pl.col("feature") == "exon"
-_IN_EXON = pl.col("feature").is_in(list(_CODING)) | pl.col("feature").str.contains("(?i)utr$")
+_IN_EXON = pl.col("feature").is_in(list(_CODING)) | pl.col("feature").str.contains("(?i)utr_?[35]?$")
+_LISTS = ["start", "end", "number"]
 _PARENT = ["contig", "strand", "parent"]
 
 
 def read_exons(path: Path) -> pl.DataFrame:
     """One or more rows per transcript, each with some of its exons, 0-based and half-open.
 
-    Columns: contig, strand (1 or -1), start, end and number (lists; the number is 0 if the file gives none),
+    Columns: contig, strand (1 or -1), start, end and number (lists; the number is -1 if the file gives none),
+    whole (one row of the file spans the transcript),
     transcript, gene_id, gene, coding (by the type, else by having a CDS, and true if the file gives neither),
     rank (as in `Transcripts`), and cds_start, cds_end and phase (null without a CDS;
     the phase is -1 where only one end of it is known, or the RNA differs from the genome by an indel).
@@ -51,11 +54,14 @@ def read_exons(path: Path) -> pl.DataFrame:
     )
     exons = (_link_gff3(rows) if gff3 else _link_gtf(rows)).drop_nulls("parent")
     exons = exons.filter(pl.col("real") == pl.col("real").any().over(_PARENT))
+    exons = _with_spans(exons, rows, "id" if gff3 else "parent")
     exons = exons.join(_whole_cds(pl.concat(coding)), on=_PARENT, how="left").with_columns(
-        phase=pl.when((pl.col("ends") < 3) | pl.col("differs") & pl.col("ends").is_not_null())
+        phase=pl.when((pl.col("ends") % 4 < 3) | pl.col("differs") & pl.col("ends").is_not_null())
         .then(-1)
         .otherwise("phase")
     )
+    # Start and stop codons alone do not say what lies between them.
+    exons = exons.filter(pl.col("real") | (pl.col("ends").fill_null(4) >= 4))
     gene_id = pl.coalesce("gene_id", "gene", "transcript")
     return exons.filter(pl.col("strand") != 0).select(
         "contig",
@@ -64,6 +70,7 @@ def read_exons(path: Path) -> pl.DataFrame:
         "start",
         "end",
         "number",
+        "whole",
         gene_id.alias("gene_id"),
         pl.coalesce("gene", gene_id).alias("gene"),
         pl.col("coding").fill_null(pl.col("cds_end").is_not_null() | pl.col("cds_end").is_null().all()),
@@ -76,9 +83,8 @@ def read_exons(path: Path) -> pl.DataFrame:
 
 def with_later_columns(exons: pl.DataFrame) -> pl.DataFrame:
     """For a table that was stored without the CDS and the exons' numbers."""
-    blanks = {name: pl.lit(None, pl.Int64) for name in ("cds_start", "cds_end", "phase")} | {
-        "number": pl.col("start") * 0
-    }
+    blanks = {name: pl.lit(None, pl.Int64) for name in ("cds_start", "cds_end", "phase")}
+    blanks |= {"number": pl.col("start") * 0 - 1, "whole": pl.lit(True)}
     return exons.with_columns(**{name: blank for name, blank in blanks.items() if name not in exons.columns})
 
 
@@ -88,7 +94,9 @@ def _rows(path: Path) -> Iterator[pl.DataFrame]:
         while text := file.read(_CHUNK) + file.readline(_CHUNK):
             if first_line == 1 and text.startswith(">"):
                 raise GenomeError(f"{path} is a FASTA file, not genes; are -f and -g swapped?")
-            text, sequences, _ = text.partition("##FASTA")
+            text, *sequences = (
+                re.split(r"^##FASTA", text, maxsplit=1, flags=re.MULTILINE) if "##FASTA" in text else [text]
+            )
             lines = pl.DataFrame({"text": text.removesuffix("\n").split("\n")}).with_row_index("line", first_line)
             first_line += len(lines)
             rows = (
@@ -177,7 +185,7 @@ def _describe(rows: pl.DataFrame, gff3: bool) -> pl.DataFrame:
         "parent",
         exon=exon,
         real=_IS_EXON,
-        number=pl.when(_IS_EXON).then(value("exon_number").cast(pl.Int32, strict=False)).fill_null(0),
+        number=pl.when(_IS_EXON).then(value("exon_number").cast(pl.Int32, strict=False)).fill_null(-1),
         gene_id=value("gene_id"),
         gene=value("gene_name", "(?:ref_gene_name|gene_symbol|gene)"),
         coding=pl.coalesce(value("(?:gene_type|gene_biotype|biotype)") == "protein_coding", kind),
@@ -187,36 +195,42 @@ def _describe(rows: pl.DataFrame, gff3: bool) -> pl.DataFrame:
         differs=text.str.contains("RefSeq transcript has [^;]*(?:indel|frameshift)"),
         **ids,
     )
-    lists = "start", "end", "number"
-    return rows.group_by(pl.exclude("line", *lists), maintain_order=True).agg(*lists, pl.col("line").min())
+    return rows.group_by(pl.exclude("line", *_LISTS), maintain_order=True).agg(*_LISTS, pl.col("line").min())
 
 
 def _link_gtf(rows: pl.DataFrame) -> pl.DataFrame:
     """Some GTFs put names and tags on the transcript's row alone, and the type on the gene's."""
-    transcripts = rows.group_by(_PARENT).agg(
-        pl.col("gene_id", "gene", "coding", "rank", "differs").max(),
-        opens=pl.col("start").filter(~pl.col("exon")).explode(),
-    )
+    transcripts = rows.group_by(_PARENT).agg(pl.col("gene_id", "gene", "coding", "rank", "differs").max())
     genes = rows.filter(pl.col("parent").is_null()).group_by("contig", "gene_id").agg(of_gene=pl.col("coding").max())
-    exons = rows.filter("exon").select(
-        *_PARENT, "start", "end", "number", "real", own_id="gene_id", own="gene", transcript="parent"
+    return (
+        rows.filter("exon")
+        .select(*_PARENT, *_LISTS, "real", own_id="gene_id", own="gene", transcript="parent")
+        .join(transcripts, on=_PARENT)
+        .with_columns(gene_id=pl.coalesce("own_id", "gene_id"), gene=pl.coalesce("own", "gene"))
+        .join(genes, on=["contig", "gene_id"], how="left")
+        .with_columns(coding=pl.coalesce("of_gene", "coding"))
     )
-    exons = exons.join(transcripts, on=_PARENT).with_columns(
-        gene_id=pl.coalesce("own_id", "gene_id"), gene=pl.coalesce("own", "gene")
+
+
+def _with_spans(exons: pl.DataFrame, rows: pl.DataFrame, key: str) -> pl.DataFrame:
+    """Adds `whole`. Where a transcript has several rows that lie apart, its exons are numbered anew in each."""
+    own = ["contig", "parent"]
+    spans = (
+        rows.filter(~pl.col("exon")).select("contig", "start", "end", parent=key).drop_nulls().explode("start", "end")
     )
-    exons = exons.join(genes, on=["contig", "gene_id"], how="left").with_columns(
-        coding=pl.coalesce("of_gene", "coding")
-    )
-    # Each of several transcript rows with one ID opens a copy, which is then numbered from 1.
-    repeated = pl.col("opens").list.drop_nulls().list.n_unique() > 1
-    copies = (
-        exons.filter(repeated)
-        .explode("start", "end", "number")
-        .with_columns(number=2 - pl.col("start").is_in("opens").cast(pl.Int32))
-    )
-    return pl.concat(
-        [exons.filter(~repeated), copies.with_columns(pl.concat_list(name) for name in ("start", "end", "number"))]
-    )
+    apart = (pl.col("start") >= pl.col("end").cum_max().shift()).fill_null(True)
+    spans = spans.sort("start").group_by(own).agg(opens=pl.col("start").filter(apart), closes=pl.col("end").max())
+    inside = (pl.col("start").list.min() >= pl.col("opens").list.min()) & (pl.col("end").list.max() <= pl.col("closes"))
+    count = pl.col("opens").list.len().fill_null(0)
+    exons = exons.join(spans, on=own, how="left").with_columns(whole=((count == 1) & inside).all().over(own))
+    if not len(copies := exons.filter(count > 1).explode(_LISTS)):
+        return exons
+    numbers = [
+        start - max((each for each in opens if each <= start), default=start)
+        for start, opens in copies.select("start", "opens").iter_rows()
+    ]
+    copies = copies.with_columns(number=pl.Series(numbers, dtype=pl.Int32))
+    return pl.concat([exons.filter(count <= 1), copies.with_columns(pl.concat_list(name) for name in _LISTS)])
 
 
 def _link_gff3(rows: pl.DataFrame) -> pl.DataFrame:
@@ -237,6 +251,8 @@ def _link_gff3(rows: pl.DataFrame) -> pl.DataFrame:
             differs=pl.any_horizontal("differs", pl.col("differs_rna").fill_null(False)),
         )
     )
+    # CDS rows may name the gene, though its transcripts have exons.
+    exons = exons.filter(pl.col("real") | ~pl.col("parent").is_in(pl.col("parent_rna").filter("real").implode()))
     # RefSeq gives one accession to a transcript's several placements; only their IDs tell them apart.
     placements = pl.col("parent").n_unique().over("contig", "label")
     exons = exons.with_columns(transcript=pl.when(placements > 1).then("parent").otherwise("label"))

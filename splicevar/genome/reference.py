@@ -9,7 +9,6 @@ import numpy as np
 
 from splicevar.core.errors import GenomeError
 from splicevar.genome.annotation import Annotation
-from splicevar.genome.cds import with_stop_codons
 from splicevar.genome.contigs import HUMAN_ASSEMBLIES, MITOCHONDRION, Contigs, common_name, some_names
 from splicevar.genome.sequence import Genome
 from splicevar.genome.store.annotation_file import cached_annotation
@@ -57,7 +56,7 @@ def read_reference(fasta: Path, gtf: Path, transcripts: list[str] | None = None)
         return read_exons(gtf)
 
     genome = Fasta(fasta)
-    annotation = with_stop_codons(cached_annotation(gtf, exons, genome.contigs, transcripts), genome)
+    annotation = cached_annotation(gtf, exons, genome, transcripts)
     reference = Reference(genome, annotation, fasta.name, gtf.name)
     check_genes(reference)
     return reference

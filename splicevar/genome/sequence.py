@@ -8,6 +8,7 @@ import numpy as np
 
 from splicevar.core.arrays import Array, locate
 from splicevar.core.checked import CheckedFile, damaged
+from splicevar.core.files import fingerprint
 from splicevar.core.texts import Texts
 from splicevar.genome.contigs import PADDING, Contigs
 from splicevar.genome.windows import N, cut
@@ -43,6 +44,8 @@ class Genome(ABC):
     """Safe to read from several threads. Everything outside the contigs is N."""
 
     contigs: Contigs
+    identity: str
+    """Changes when its file does."""
 
     @abstractmethod
     def fetch(self, starts: Array, ends: Array, gap: int = MERGE_GAP) -> Excerpt:
@@ -67,6 +70,7 @@ class PreparedGenome(Genome):
 
     def __init__(self, path: Path, contigs: Contigs, sealed: bool = True) -> None:
         self.contigs, self._file, self._sealed = contigs, CheckedFile(path, N, sealed), sealed
+        self.identity = f"{path.resolve()}{fingerprint(path)}"
         if self._file.size != int(contigs.end[-1]) + PADDING:
             raise damaged(path)
 

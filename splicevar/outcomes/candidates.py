@@ -136,8 +136,13 @@ def _damage(splicer: Splicer, subjects: Subjects, owner: Array) -> Damage:
     best = np.append(fits, -1)[best_rows(subject[fits], assessment.event_scores[rows[fits]], len(subjects))]
     event, edge = np.append(rows, -1)[best], np.append(edge, 0)[best]
 
-    at_end = (low == 0) | (high > annotation.transcripts[subjects.transcript].last_edge)
-    settled = (deleted > 0) & ((deleted % 2 == 0) | at_end | (deleted < high - low))
+    own = annotation.transcripts[subjects.transcript]
+    at_end = (low == 0) | (high > own.last_edge)
+    # A deletion that stops at the far end of an exon leaves that one's GT or AG to serve the cut one.
+    far = annotation.chains.edge(own, np.where(low % 2, high - 1, low))
+    (first, _), (_, last) = (splicer.haplotypes.downstream(subjects.allele, np.array(way)) for way in (1, -1))
+    lent = (deleted > 1) & np.where(low % 2, far >= last, far <= first)
+    settled = (deleted > 0) & ((deleted % 2 == 0) | at_end | lent | (deleted < high - low))
     # Separate deletions of several exons are no single change of the RNA.
     high = np.where(deleted < high - low, low, high)
     low, high = np.where(deleted > 0, [low, high], [edge, edge + (best >= 0)])
@@ -168,9 +173,10 @@ def _without_site(splicer: Splicer, subjects: Subjects, damage: Damage) -> list[
         splicer.annotation.chains,
     )
     odd, count = damage.low % 2, damage.high - damage.low
-    stump = splicer.edge_x(
-        subjects.allele[subject], subjects.transcript[subject], np.where(damage.low == 0, damage.high - 1, damage.low)
-    )
+    lent = (damage.low > 0) & (damage.high <= own.last_edge)
+    edge = np.where(np.where(lent, odd, damage.low == 0), damage.high - 1, damage.low)
+    left, right, _ = splicer.haplotypes.as_seen(subjects.allele[subject], chains.edge(own, edge))
+    stump = np.where(np.where(lent, odd, damage.low == 0), right, left)
     deletion = _of(subjects, subject, Form.deletion, (damage.low, damage.high, count % 2, stump, stump))
 
     exon, intron = (damage.low - odd, damage.high + 1 - odd), (damage.low - 1 + odd, damage.high + odd)
@@ -191,7 +197,8 @@ def _without_site(splicer: Splicer, subjects: Subjects, damage: Damage) -> list[
         subjects, subject, Form.retention, (*intron, 0, 0, 0), retention=1, retention_length=length, **of_loss
     )
     internal = (exon[0] > 0) & (exon[1] <= own.last_edge)
-    return [deletion[damage.settled], skipping[internal & ~damage.settled], retention[(count == 1) & ~damage.settled]]
+    retained = ((count == 1) | ~internal) & ~damage.settled
+    return [deletion[damage.settled], skipping[internal & ~damage.settled], retention[retained]]
 
 
 def _other_sites(

@@ -91,7 +91,7 @@ def _translate_coding(splicer: Splicer, splicings: Splicings, layout: Layout, ge
     )
     columns = refs.start, layout.length, before, after, middle.start, middle.lengths, layout.cds_start, layout.cds_end
     start, end, change, stop, ends = _read(
-        refs.data, middle.data, Jobs._make([*integers(*columns, phase), first[:, ::-1].copy(), last])
+        refs.data, middle.data, Jobs._make([*integers(*columns, phase), first, last])
     )
 
     growth, coding = end + 3 - start - (layout.cds_end - layout.cds_start), layout.cds_end - layout.cds_start - phase
@@ -128,12 +128,9 @@ def _translate_coding(splicer: Splicer, splicings: Splicings, layout: Layout, ge
 
 def _shortened(splicer: Splicer, splicings: Splicings, exons: Pieces) -> tuple[Pieces, Array]:
     """With whole codons cut out of the middle of each long retained intron. Also returns each piece's exon."""
-    rows = np.flatnonzero((splicings.low % 2 == 1) & (splicings.high == splicings.low + 2) & (splicings.added == 0))
-    low, high = np.zeros((2, len(splicings)), np.int64)
-    low[rows], high[rows] = (
-        splicer.edge_x(splicings.allele[rows], splicings.transcript[rows], splicings.low[rows] + step)
-        for step in (0, 1)
-    )
+    rows = np.flatnonzero((splicings.low % 2 == 1) & (splicings.high > splicings.low) & (splicings.added == 0))
+    (low, high), own = np.zeros((2, len(splicings)), np.int64), splicings[rows]
+    low[rows], high[rows] = (splicer.edge_x(own.allele, own.transcript, edge) for edge in (own.low, own.high - 1))
     cut = (high - low - 2 * READ_OF_INTRON).clip(0) // 3 * 3
     at = (low + READ_OF_INTRON)[exons.row]
     split = (cut[exons.row] > 0) & (exons.start < at) & (at < exons.end)
@@ -229,8 +226,9 @@ def _read(refs: Array, middles: Array, jobs: Jobs) -> tuple[Array, Array, Array,
         has_stop = _is_stop(64 * ref[cds_end - 3] + 8 * ref[cds_end - 2] + ref[cds_end - 1])
         for column in (1, 0):
             start, end = jobs.starts[row, column], jobs.stops[row, column]
+            # Of two copies of the start codon, the ribosome meets the first.
             if start >= 0 and (not has_start or _codon(refs, middles, jobs, row, start) == first):
-                starts[row] = start
+                starts[row] = start if starts[row] < 0 else min(start, starts[row])
             kept = end >= 0 and (not has_stop or _is_stop(_codon(refs, middles, jobs, row, end)))
             if kept or (end >= 0 and ends[row] < 0):
                 ends[row], same_end[row] = end, kept

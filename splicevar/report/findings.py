@@ -37,6 +37,7 @@ class Hit:
     """On the axis."""
     is_loss: bool
     broken: bool
+    deleted: bool
     is_new: bool
     """The reference has no such GT or AG."""
     element: str
@@ -160,7 +161,7 @@ def _hits(entries: Entries) -> list[Hit]:
             )
         )
     ]
-    flags = events.junction, events.is_loss, events.features["broken"] > 0, events.ref <= -LIMIT
+    flags = events.junction, events.is_loss, events.features["broken"] > 0, events.deleted, events.ref <= -LIMIT
     return list(map(Hit, effects_of(entries), *(each.tolist() for each in flags), elements))
 
 

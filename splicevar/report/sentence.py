@@ -120,15 +120,13 @@ def _hit(hit: Hit, finding: Finding, sure: bool) -> str:
         return f"{verb} {article} {effect.site} at {effect.position:,}{_numbers(effect, -1)}{role}"
     site = f"the {effect.site} of exon {exon}" + f" in {effect.transcript}" * (effect.transcript != finding.transcript)
     site += ", which few transcripts use" * is_minor(hit)
-    if hit.broken and effect.length_change and effect.p_alt:
+    if hit.deleted:
+        return f"deletes {site}"
+    if hit.broken and effect.length_change:
         return f"moves {site} by {abs(effect.length_change)} nt"
     cause = f" by changing {hit.element}" if hit.element else ""
     if hit.broken:
-        return (
-            f"destroys {site}{cause}"
-            if effect.p_alt or effect.log_odds_drop < 20 or "its" in cause
-            else f"deletes {site}"
-        )
+        return f"destroys {site}{cause}"
     verb = "may disturb" if effect.log_odds_drop <= 0 else "weakens" if sure else "may weaken"
     return f"{verb} {site}{cause}{_numbers(effect, 1)}"
 
@@ -167,7 +165,9 @@ def rna_words(outcome: Outcome) -> str:
         "exon_extension": f"extension of {_exons(outcome)} by {size}",
         "pseudoexon": f"a pseudoexon of {size} in intron {outcome.exon}",
         "intron_retention": f"retention of intron {outcome.exon}",
-        "exon_deletion": f"loss of {size} with {_exons(outcome)}",
+        "exon_deletion": f"loss of {size} with {_exons(outcome)}"
+        if outcome.length_change < 0
+        else f"a net gain of {size} of intron in place of {_exons(outcome)}",
     }[outcome.outcome]
 
 

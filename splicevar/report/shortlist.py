@@ -152,14 +152,15 @@ class Shortlist:
 
 
 def _carriers(columns: list[str], samples: list[str], carrying: list[int]) -> str | None:
-    """None if there are genotypes and none has the allele. Some somatic callers write none."""
+    """None if there are genotypes and none has the allele. Some somatic callers write none, and a no-call is none."""
     keys = columns[8].split(":") if samples and len(columns) > 8 else []
     if "GT" not in keys:
         return ""
     text = "; ".join(f"{samples[each]} {columns[9 + each].split(':')[keys.index('GT')]}" for each in carrying)
     if len(text) > _LONGEST_CELL:
         return f"{text[:_LONGEST_CELL].rpartition(';')[0]}; ... ({len(carrying)} in all)"
-    return text or None
+    called = (re.search(r"\d", "".join(column.split(":")[keys.index("GT") :][:1])) for column in columns[9:])
+    return text or (None if any(called) else "no call")
 
 
 def refuse_more_than(most: int, count: int) -> None:

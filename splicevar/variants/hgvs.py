@@ -8,7 +8,7 @@ from splicevar.core.errors import SplicevarError
 _ID = r"[^\s:()]{1,200}"
 _NAME = re.compile(
     rf"(?P<outer>{_ID}?)(?: ?\((?P<inner>{_ID})\))?(?: ?: ?| )(?P<letter>[cngm])\. ?(?P<changes>[^p(]*(?:dup[^p(]*)*?)"
-    r"(?:[ ,;]*(?:\(p\..*\)|p\..*))?",
+    r"(?:[ ,;]*(?:\(p\.[^\s:]*\)|p\.[^\s:]*))?",
     re.IGNORECASE,
 )
 _POSITION = r"([-*]?\d{1,12})([-+]\d{1,12})?"

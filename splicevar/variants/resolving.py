@@ -74,6 +74,8 @@ def _transcript(name: Name, words: list[str], annotation: Annotation) -> tuple[i
             raise refusal(
                 name.text, f"the reference has no multi-exon transcript {accession}; its IDs are like {example}"
             )
+        if len(words) > 1:
+            raise refusal(name.text, f"neither {words[0]} nor {words[1]} is a multi-exon transcript of the reference")
         return _canonical(name, words[0], annotation), ""
     row, *copies = annotation.transcripts_named(word)
     own, gene = annotation.names.text(annotation.transcripts.name[row]), annotation.transcripts.gene[row]

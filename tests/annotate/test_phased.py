@@ -99,6 +99,12 @@ def test_each_entry_is_the_score_of_a_real_haplotype_in_any_chunks(annotate, mon
     assert records_of(annotate(records, samples, "--phased", "--threads", 2).out) == records_of(whole)
 
 
+def test_both_haplotypes_of_a_sample_are_given(annotate):
+    records = [f"{LOCUS.snv(8_100)}\tGT\t0/1", *(f"{record}\tGT\t1/1" for record in PAIR)]
+    entries = parse(annotate(records, ["s"], "--phased").out)[1]["PHASED"]
+    assert sorted(entry["Partners"].count("&") for entry in entries) == [0, 1]
+
+
 def test_unsorted_input_and_none_of_samples_are_refused(annotate):
     records = [f"{record}\tGT\t1|1" for record in PAIR]
     assert "c:8174 is out of order" in annotate(records[::-1], ["s"], "--phased", status=1).err

@@ -5,9 +5,8 @@ import tracemalloc
 import pytest
 
 from splicevar.genome.building import build_annotation
-from splicevar.genome.contigs import Contigs
 from splicevar.genome.gtf import read_exons
-from tests.helpers import Locus
+from tests.helpers import Filled, Locus, chr20
 
 CHAIN = ((100, 200), (500, 650), (900, 1_020))
 
@@ -22,9 +21,9 @@ def shifted(exons, by):
 
 @pytest.fixture
 def build(tmp_path):
-    def build(text, wanted=None, length=10**7):
+    def build(text, wanted=None, length=10**7, changes=()):
         (tmp_path / "genes").write_text(text)
-        return build_annotation(read_exons(tmp_path / "genes"), Contigs({"c": length}), wanted)
+        return build_annotation(read_exons(tmp_path / "genes"), Filled({"c": length}, "C", changes), wanted)
 
     return build
 
@@ -76,7 +75,7 @@ def test_cds_and_utr_rows_stand_in_for_missing_exon_rows(build, attributes, besi
 
 
 @pytest.mark.parametrize("strand", "+-")
-@pytest.mark.parametrize("sign", ["the same chain", "exon numbers", "transcript rows", "distance"])
+@pytest.mark.parametrize("sign", ["the same chain", "the sequence", "exon numbers", "transcript rows", "distance"])
 def test_copies_that_share_an_id_stay_apart(build, strand, sign):
     copies = [
         CHAIN,
@@ -91,9 +90,28 @@ def test_copies_that_share_an_id_stay_apart(build, strand, sign):
     assert found.transcripts.exon_count.tolist() == list(map(len, copies)) and found.sites.intron_length.max() == 300
 
 
-def test_a_gene_of_repeated_exons_is_not_taken_for_copies(build):
-    exons = [(start, start + 54) for start in (100, 400, 1_300, 1_500)]
-    assert build(rows(exons, 'transcript_id "T";')).transcripts.exon_count.tolist() == [4]
+@pytest.mark.parametrize("sign", ["GT and AG", "unlike exons", "numbers from 0", "one row", "overlapping rows"])
+def test_a_real_transcript_of_like_exons_far_apart_is_not_taken_for_copies(build, sign):
+    exons, ids = [(start, start + 54) for start in (100, 30_000, 60_000, 90_000)], 'transcript_id "T";'
+    text = "".join(
+        rows([exon], ids + f' exon_number "{i}";' * (sign == "numbers from 0")) for i, exon in enumerate(exons)
+    )
+    text += rows(
+        [(100, 90_054), (30_000, 60_054)][: {"one row": 1, "overlapping rows": 2}.get(sign, 0)], ids, "transcript"
+    )
+    changes = [change for start, end in exons for change in ((start - 2, "AG"), (end, "GT"))] * (sign == "GT and AG")
+    changes += [(start, chr20()[start + 100_000 : end + 100_000]) for start, end in exons] * (sign == "unlike exons")
+    assert build(text, changes=changes).transcripts.exon_count.tolist() == [4]
+
+
+def test_rows_that_tell_no_transcript_make_none(build):
+    text = (
+        rows([(100, 1_020)], "ID=G", "gene") + rows([(100, 1_020)], "ID=T;Parent=G", "mRNA") + rows(CHAIN, "Parent=T")
+    )
+    text += rows([(150, 200), (900, 910)], "Parent=G", "CDS") + "# cut before ##FASTA\n"
+    text += rows([(2_000, 2_003)], "Parent=U", "start_codon") + rows([(3_000, 3_003)], "Parent=U", "stop_codon")
+    found = build(text + rows(shifted(CHAIN, 5_000), "Parent=V"))
+    assert found.names[found.transcripts.name].tolist() == ["T", "V"]
 
 
 def test_each_transcript_of_a_stringtie_locus_keeps_its_own_gene(build):

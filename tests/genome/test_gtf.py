@@ -9,9 +9,8 @@ from hypothesis import strategies as st
 
 from splicevar.core.errors import GenomeError
 from splicevar.genome.building import build_annotation
-from splicevar.genome.contigs import Contigs
 from splicevar.genome.gtf import read_exons
-from tests.helpers import Locus, chr20, reverse_complement, vcf_text
+from tests.helpers import Filled, Locus, chr20, reverse_complement, vcf_text
 
 # Per publisher: the attributes of the gene's row, the transcript's and the exons', and the names that they should give.
 DIALECTS = {
@@ -102,7 +101,7 @@ def test_damage_never_gives_a_traceback(tmp_path, dialect, damage):
         data = data[: (at := int(share * len(data)))] + added + data[at + removed :]
     (tmp_path / "genes").write_bytes(data)
     with contextlib.suppress(GenomeError):
-        assert len(build_annotation(read_exons(tmp_path / "genes"), Contigs({"1": 1000})).sites) in (0, 2)
+        assert len(build_annotation(read_exons(tmp_path / "genes"), Filled({"1": 1000})).sites) in (0, 2)
 
 
 def test_a_shared_site_names_the_mane_transcript_else_the_commonest_exon(score, locus):
@@ -139,8 +138,10 @@ def test_names_with_separators_stay_one_value(run, tmp_path):
 
 def test_a_frameshift_gap_is_not_an_intron(tmp_path):
     (tmp_path / "genes").write_text(Locus().gtf([(10, 50), (52, 100), (300, 400)]))
-    contigs = Contigs({"c": 1000})
-    assert (build_annotation(read_exons(tmp_path / "genes"), contigs).sites.junction - contigs.start[0]).tolist() == [
+    genome = Filled({"c": 1000})
+    assert (
+        build_annotation(read_exons(tmp_path / "genes"), genome).sites.junction - genome.contigs.start[0]
+    ).tolist() == [
         100,
         300,
     ]
@@ -161,8 +162,8 @@ def test_a_transcript_keeps_its_exons_its_cds_with_the_stop_codon_and_its_mark(t
         for i, (feature, *span, phase) in enumerate(rows)
     ]
     (tmp_path / "genes").write_text("\n".join(lines[::-1]))
-    contigs = Contigs({"c": locus.length})
-    annotation, origin = build_annotation(read_exons(tmp_path / "genes"), contigs), contigs.start[0]
+    genome = Filled({"c": locus.length})
+    annotation, origin = build_annotation(read_exons(tmp_path / "genes"), genome), genome.contigs.start[0]
     found = annotation.transcripts
     edges = annotation.chains.edge(found, np.arange(2 * found.exon_count[0])) - origin
     assert edges.tolist() == sorted(edge for exon in exons for edge in locus.span(*exon))
@@ -171,13 +172,15 @@ def test_a_transcript_keeps_its_exons_its_cds_with_the_stop_codon_and_its_mark(t
 
 
 def test_the_test_genes_code_for_proteins(scorer):
-    annotation, genome = scorer.reference.annotation, scorer.reference.genome
+    annotation = scorer.reference.annotation
     coding = np.flatnonzero(annotation.transcripts.cds_end > 0)
     assert len(coding) > 30
     for row in coding:
         own = annotation.transcripts[row : row + 1]
         edges = annotation.chains.edge(own, np.arange(2 * own.exon_count[0])).clip(own.cds_start, own.cds_end)
-        letters = "".join(chr20()[start:end] for start, end in (edges - genome.contigs.start[0]).reshape(-1, 2))
+        letters = "".join(
+            chr20()[start:end] for start, end in (edges - scorer.reference.genome.contigs.start[0]).reshape(-1, 2)
+        )
         letters = letters if annotation.genes.strand[own.gene] > 0 else reverse_complement(letters)
         stops = [i for i in range(0, len(letters), 3) if letters[i : i + 3] in ("TAA", "TAG", "TGA")]
         assert letters.startswith("ATG") and stops == [len(letters) - 3]

@@ -186,3 +186,21 @@ def test_a_cds_that_does_not_fit_the_genome_gives_no_name_and_no_protein(score, 
     for genes in (locus.gtf() + locus.cds(300, 9_701), locus.gtf(bridged) + whole, locus.gtf(extra=note) + whole):
         (fields,) = score(locus.snv(locus.donor), gtf=genes)
         assert {entry["Protein"] for entry in fields["RNA"]} == {""} == {site["HGVSc"] for site in fields["sites"]}
+
+
+def test_a_deletion_names_only_the_exons_that_lose_bases(coding, locus):
+    second, third, fourth = locus.exons[1:]
+    assert coding(second[1] + 1, fourth[0], "")[0][:3] == ("exon_deletion", "3", "-198")
+    # The cut exon is spliced at the deleted one's GT, whether or not it could be skipped.
+    assert coding(second[1] - 2, third[1], "") == [("exon_deletion", "2-3", "-201", "inframe_deletion", "")]
+    assert coding(350, second[1], "")[0][:3] == ("exon_deletion", "1-2", "-113")
+    # The first exon loses its donor, and the second goes.
+    assert {outcome[:2] for outcome in coding(368, second[1] + 50, "")} == {("exon_deletion", "1-2")}
+
+
+def test_of_two_copies_of_the_start_codon_the_first_counts(score, locus):
+    own, cds, _ = with_open_frame(locus, 145, 511)
+    twice = own.record(cds[5], cds[5], own.forward[cds[0] - 20 : cds[5]])
+    (fields,) = score(twice, gtf=own.gtf() + own.cds(cds[0], cds[-1] + 1), sequence=own.sequence)
+    assert all(entry["Protein"] == "frameshift" for entry in fields["RNA"] if entry["LengthChange"] == "25")
+    assert "25" in [entry["LengthChange"] for entry in fields["RNA"]]

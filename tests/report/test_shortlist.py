@@ -41,6 +41,13 @@ def test_a_shortlist_has_what_is_carried_and_what_was_not_assessed(run, bcftools
     assert "declares no INFO field AC" in run("explain", tmp_path / name, *files, "--info", "AC", status=1).err
 
 
+def test_an_allele_without_any_call_is_listed_and_those_left_out_are_counted(run, tmp_path):
+    records = [f"{LOCUS.snv(LOCUS.donor)}\tGT\t{calls}" for calls in ("./.\t.", "0/0\t./.")]
+    (tmp_path / "in.vcf").write_text(vcf_text(records, META, ["mum", "dad"]))
+    done = run("explain", tmp_path / "in.vcf", *LOCUS.write(tmp_path))
+    assert done.out.count("\n") == 2 and "\tno call\t" in done.out and re.search(r"no sample carries them +1", done.err)
+
+
 def test_a_report_accounts_for_every_allele(run, tmp_path):
     (tmp_path / "in.vcf").write_text(vcf_text(RECORDS, META, ["mum", "dad"]))
     run("explain", tmp_path / "in.vcf", *LOCUS.write(tmp_path), "-o", tmp_path / "report.html")

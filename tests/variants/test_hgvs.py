@@ -116,6 +116,8 @@ def test_an_indel_is_spelled_as_a_vcf_would(gene):
         ("NM_144628:n.10del", "c. ones"),
         ("NM_000001.1:c.10del", "no multi-exon transcript"),
         ("TBC1D2O:c.10del", "did you mean TBC1D20"),
+        ("TBC1D20(v2):c.10del", "neither"),
+        ("TBC1D20:c.10del p.(V1fs), TBC1D20:c.20del", "cannot read"),
         ("rs80358083", "rsIDs are not read"),
         ("c.956+1G>A", "transcript or gene first"),
         ("TBC1D20:p.Arg71Gly", "give the c. name"),

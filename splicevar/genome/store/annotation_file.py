@@ -19,7 +19,7 @@ from splicevar.core.errors import GenomeError
 from splicevar.core.files import cache_folder, digest, is_stream, keep_newest, replacing
 from splicevar.core.texts import Texts
 from splicevar.genome.annotation import Annotation, Coverage, Exons, Genes, Sites
-from splicevar.genome.contigs import Contigs
+from splicevar.genome.sequence import Genome
 from splicevar.genome.transcripts import Chains, Transcripts
 
 if TYPE_CHECKING:
@@ -69,7 +69,7 @@ def load_annotation(path: Path) -> Annotation:
 
 
 def cached_annotation(
-    source: Path, read: Callable[[], "pl.DataFrame"], contigs: Contigs, transcripts: list[str] | None
+    source: Path, read: Callable[[], "pl.DataFrame"], genome: Genome, transcripts: list[str] | None
 ) -> Annotation:
     """Of the exons that `read` gets from `source`.
 
@@ -77,14 +77,14 @@ def cached_annotation(
     """
     path = None
     if not is_stream(source) and source.stat().st_size >= SMALLEST_CACHED:
-        key = repr((__version__, digest(source), contigs.lengths(), transcripts or None))
+        key = repr((__version__, digest(source), genome.identity, transcripts or None))
         with suppress(OSError, GenomeError):
             path = cache_folder() / f"{hashlib.sha256(key.encode()).hexdigest()[:24]}.genes"
             return load_annotation(path)
 
     from splicevar.genome.building import build_annotation
 
-    annotation = build_annotation(read(), contigs, transcripts)
+    annotation = build_annotation(read(), genome, transcripts)
     if path:
         with suppress(OSError):
             save_annotation(annotation, path)

@@ -15,7 +15,6 @@ from splicevar.core.compression import DAMAGED, reading
 from splicevar.core.errors import GenomeError
 from splicevar.core.files import replacing
 from splicevar.genome.building import build_annotation
-from splicevar.genome.cds import with_stop_codons
 from splicevar.genome.contigs import PADDING, Contigs
 from splicevar.genome.gtf import read_exons
 from splicevar.genome.reference import check_genes
@@ -41,7 +40,7 @@ def prepare(fasta: Path, gtf: Path, folder: Path, quiet: bool = True) -> Prepare
             with (draft / EXONS).open("wb") as file:
                 exons.write_parquet(file)
             prepared = Prepared(draft, contigs, of_fasta, of_gtf)
-            prepared.save(with_stop_codons(build_annotation(exons, contigs), PreparedGenome(draft / SEQUENCE, contigs)))
+            prepared.save(build_annotation(exons, PreparedGenome(draft / SEQUENCE, contigs)))
             check_genes(prepared.open())
             if target.exists() and any(target.iterdir()):
                 if not (target / MANIFEST).exists() and not (target / SEQUENCE).exists():

@@ -20,7 +20,6 @@ from splicevar.core.checked import damaged
 from splicevar.core.errors import GenomeError
 from splicevar.core.files import digest, fingerprint, is_stream
 from splicevar.genome.annotation import Annotation
-from splicevar.genome.cds import with_stop_codons
 from splicevar.genome.contigs import Contigs
 from splicevar.genome.reference import Reference
 from splicevar.genome.sequence import PreparedGenome
@@ -104,9 +103,7 @@ class Prepared:
                 )
         genome = PreparedGenome(self.folder / SEQUENCE, self.contigs, self.format > 1)
         if transcripts or self.format < FORMAT:
-            annotation = with_stop_codons(
-                cached_annotation(self.folder / EXONS, self._exons, self.contigs, transcripts), genome
-            )
+            annotation = cached_annotation(self.folder / EXONS, self._exons, genome, transcripts)
         else:
             annotation = load_annotation(self.folder / ANNOTATION)
         return Reference(
