@@ -127,7 +127,8 @@ def _read_alleles(path: Path, reference: Reference) -> tuple[Alleles, Array, lis
 def _variants(path: Path) -> Iterator[Any]:
     cyvcf2.cyvcf2.set_htslib_log_level(0)
     try:
-        yield from cyvcf2.VCF(bytes(path), lazy=True)
+        with path.open("rb") as file:  # cyvcf2 takes only names that are UTF-8.
+            yield from cyvcf2.VCF(f"/dev/fd/{file.fileno()}", lazy=True)
     except Exception as error:  # cyvcf2 raises the base class.
         raise VcfError(f"htslib cannot read {path}: {error}") from error
 

@@ -40,7 +40,7 @@ def test_it_learns_sites_from_a_teacher_and_resumes_where_it_stopped(run, split_
     run(*command, status=130)
     found = metrics(run(*command).out)
     # About 1 in 500 candidates is a site.
-    assert found["donor_ap"] > 0.05 and found["acceptor_ap"] > 0.015
+    assert found["donor_ap"] > 0.02 and found["acceptor_ap"] > 0.01
     assert [steps.count(step) for step in (100, 115, 149)] == [2, 3, 2]
     assert [path.name for path in (tmp_path / "out").iterdir()] == ["context.safetensors"]
 

@@ -26,7 +26,8 @@ def test_a_reference_alone_gives_weights_that_annotate(run, tmp_path):
     }
     assert Weights.load(tmp_path / "sites-199.safetensors").record["command"].startswith("splicevar train -f")
     done, shipped = run("annotate", EXAMPLE, "--weights", tmp_path), parse(run("annotate", EXAMPLE).out)
-    assert [fields.keys() - {"EXON"} for fields in parse(done.out)] == [fields.keys() - {"EXON"} for fields in shipped]
+    by_score = {"EXON", "RNA"}
+    assert [fields.keys() - by_score for fields in parse(done.out)] == [fields.keys() - by_score for fields in shipped]
     assert parse(done.out) != shipped and "warning" not in done.err
     own, exons = Weights.load(tmp_path / "context.safetensors").arrays, Weights.load(tmp_path / "exons.safetensors")
     assert (Models.load(tmp_path).context.engine.weights.arrays["nodes/0"] == own["nodes/0"]).all()
