@@ -181,6 +181,7 @@ class Bench:
         self._against_copy("a million, unsorted", "unsorted")
         first = self._time(f"XDG_CACHE_HOME=$PWD/cache$RANDOM {self._annotate('ten', self._files)}", repeats=1)[0]
         self._say("ten, -f and -g, first run", f"{first:.2f} s")
+        self._time(self._annotate("ten", self._files), repeats=1)  # Fills the cache.
         for name in ("ten", "near", "chromosome"):
             self._against_annotate(f"-f and -g, {name}", self._annotate(name, f"--threads 2 {self._files}"), name)
 
