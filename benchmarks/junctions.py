@@ -3,7 +3,7 @@
 python -m benchmarks.junctions [--reference NAME] [--contig 20] [--transcripts canonical]
 
 Exits with 1 if any is judged wrongly. Without `--transcripts canonical` a few deleted introns rightly score high, for
-what they do to another isoform or to an overlapping gene.
+what they do to another isoform.
 """
 
 import argparse
@@ -27,7 +27,7 @@ class Trial:
         self.sites = sites[self.rows]
 
     def letters(self, start, end):
-        return decode(self.genome.fetch(np.array([start]), np.array([end])).codes)
+        return decode(self.genome.between(start, end))
 
     def assess(self, starts, ends, copies=0):
         """Each stretch is deleted, or with `copies=2` duplicated."""
@@ -74,11 +74,12 @@ class Trial:
         return self.assess(np.minimum(*ends), np.maximum(*ends)).score >= 0.6
 
     def intron_deleted(self):
-        """Those whose deletion touches no other site in use, and that both their sites have as their own."""
+        """Those in one gene only, that touch no other site in use, and that both their sites have as their own."""
         donors = self.sites[self.sites.kind == DONOR]
         start, end = np.minimum(donors.junction, donors.intron_end), np.maximum(donors.junction, donors.intron_end)
         first, last = np.searchsorted(self.sites.junction, [start - 20, end + 20])
-        alone = last - first == 2
+        intron, _ = self.scorer.reference.annotation.genes_over(start, end)
+        alone = (last - first == 2) & (np.bincount(intron, minlength=len(start)) == 1)
         alone[alone] = (self.sites.intron_length[first[alone]] == self.sites.intron_length[first[alone] + 1]) & (
             self.sites.gene[first[alone]] == self.sites.gene[first[alone] + 1]
         )

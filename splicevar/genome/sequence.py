@@ -49,7 +49,7 @@ class Genome(ABC):
 
     @abstractmethod
     def fetch(self, starts: Array, ends: Array, gap: int = MERGE_GAP) -> Excerpt:
-        """At least these intervals."""
+        """At least these intervals, and perhaps more around them. `between` and `texts` are exact."""
 
     def between(self, start: int, end: int) -> Array:
         return self.texts(np.array([start]), np.array([end])).row(0)

@@ -21,7 +21,7 @@ def duplicates_exon(edits: Edits, reference: Reference) -> Array:
     start, end = exons.start[exon] - 2, exons.end[exon] + 2
     fits = (end <= last[row]) & (end - start <= size[row])
     for edit, low, high in zip(rows[row[fits]], start[fits], end[fits], strict=True):
-        around = reference.genome.fetch(np.array([low - WORD]), np.array([high + WORD])).codes
+        around = reference.genome.between(low - WORD, high + WORD)
         found[edit] |= _holds(edits.inserted.row(edit), around)
     return found
 

@@ -7,6 +7,7 @@ import os
 import shutil
 import threading
 
+import numpy as np
 import pysam
 import pytest
 
@@ -195,3 +196,24 @@ class TestRegistry:
             run(*command)
             server.shutdown()
         assert float(parse(run("annotate", vcf, "--reference", assembly).out)[0]["SCORE"]) > 0.5
+
+
+def test_a_prepared_reference_and_its_files_agree_on_every_kind_of_allele(run, locus, tmp_path, empty_home):
+    """A prepared reference is read in whole blocks, so this fails wherever an excerpt is taken to be exact."""
+    rng, records = np.random.default_rng(0), []
+    for _ in range(60):
+        start, end = locus.exons[rng.integers(1, 3)]
+        at, size = rng.choice([start, end]) + rng.integers(-40, 40), rng.choice([1, 5, 60, 300, 1_500])
+        low, high = start - rng.integers(3, 200), end + rng.integers(3, 200)
+        records += [
+            locus.record(low, low, locus.forward[low:high]),
+            locus.record(at, at, locus.forward[at : at + size]),
+            locus.record(at, at + size),
+            locus.record(at, at + size, "".join(rng.choice(list("ACGT"), 7))),
+        ]
+    (tmp_path / "in.vcf").write_text(vcf_text(records))
+    files = locus.write(tmp_path, locus.gtf() + locus.cds(300, 9_700))
+    run("index", *files, "--name", "locus")
+    prepared, direct = (run("annotate", tmp_path / "in.vcf", *how).out for how in (["--reference", "locus"], files))
+    assert records_of(prepared) == records_of(direct)
+    assert {fields.get("SKIP") for fields in parse(prepared)[::4]} == {"duplication"}

@@ -103,7 +103,7 @@ def test_out_of_fold_no_variant_is_scored_by_a_fit_that_saw_its_contig(
     """The stand-in fit knows nothing but the contigs that it was shown: it calls their every event harmful."""
     shown = []
 
-    def fit_to(sets, shape, used):
+    def fit_to(sets, shape, annotation, used):
         (each,) = sets
         shown.append(seen := np.unique(each.alleles.contig[used[0]]).tolist())
         return SimpleNamespace(
