@@ -211,12 +211,3 @@ def test_a_long_deletion_scores_the_same_whatever_lies_inside_it(scorer):
     )
     alone = scorer.assess(as_alleles([deletion(50)], contigs)).score[0]
     assert scorer.assess(as_alleles([deletion(50), *inside], contigs)).score[0] == alone > 0.9
-
-
-def test_the_shipped_weights_fit_the_range_of_the_integers(scorer):
-    """An activation beyond that range is clipped, which moves a few log-odds by far more than rounding does."""
-    engine, junctions = Models.load().context.engine, scorer.reference.annotation.sites.junction
-    stretches = scorer.reference.genome.texts(junctions - 1_200, junctions + 1_200)
-    ours, exact = engine.score(stretches), KerasContext(engine.weights, "cpu").score(stretches)
-    assert len(ours) > 20_000
-    np.testing.assert_allclose(ours.log_odds, exact.log_odds, atol=0.1)

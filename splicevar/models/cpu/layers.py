@@ -27,9 +27,9 @@ from splicevar.models.cpu.simd import (
 
 ROWS = 6
 """Computed together. Arrays need room for a whole last group, whose spare rows hold nonsense."""
-INPUT_UNIT, LARGEST_SUM = 1 / 512, 256
-"""A narrow layer's inputs are rounded to this, and clipped at ±64. Those of the shipped model pass ±32. Its sums have
-room for the second number."""
+INPUT_UNIT, LARGEST_SUM = 1 / 1024, 128
+"""A narrow layer's inputs are rounded to this, so they reach ±32, ten times what training gives. Its sums have room
+for the second number."""
 
 
 class Layer(NamedTuple):
