@@ -13,8 +13,10 @@ from splicevar.genome.store.registry import ReferenceChoice
 from splicevar.genome.windows import encode
 from splicevar.models.context import Candidates
 from splicevar.models.context_network import ContextNetwork, network_inputs
+from splicevar.models.cpu.context import CpuContext
 from splicevar.models.folder import CONTEXT_FILE, shipped_folder
 from splicevar.models.keras_context import KerasContext
+from splicevar.models.weights import Weights
 from splicevar.scoring.looking import Looks, look
 from splicevar.scoring.models import Models
 from splicevar.scoring.scorer import Scorer
@@ -211,3 +213,19 @@ def test_a_long_deletion_scores_the_same_whatever_lies_inside_it(scorer):
     )
     alone = scorer.assess(as_alleles([deletion(50)], contigs)).score[0]
     assert scorer.assess(as_alleles([deletion(50), *inside], contigs)).score[0] == alone > 0.9
+
+
+@pytest.mark.parametrize("factor", [1, 1000, 0.001])
+def test_the_cpu_engine_is_as_exact_whatever_the_size_of_the_activations(scorer, factor):
+    """Every layer is made so many times as large, and the last reads it as much smaller, which changes no log-odds."""
+    weights, junctions = Models.load().context.engine.weights, scorer.reference.annotation.sites.junction
+    arrays = {name: array.astype(np.float32) for name, array in weights.arrays.items()}
+    for name, array in arrays.items():
+        if "_out" in name:
+            array /= factor if name.endswith("/0") else 1
+        elif name.endswith(("/1", "motifs/0", "_hidden/0")):
+            array *= factor
+    stretches = scorer.reference.genome.texts(junctions - 1_200, junctions + 1_200)
+    ours = CpuContext(Weights(arrays, weights.record)).score(stretches)
+    assert len(ours) > 20_000
+    np.testing.assert_allclose(ours.log_odds, KerasContext(weights, "cpu").score(stretches).log_odds, atol=0.02)

@@ -29,7 +29,7 @@ from splicevar.models.context import (
     Scored,
     is_candidate,
 )
-from splicevar.models.cpu.layers import ROWS, Layer, apply_narrow, convolve_narrow, layer, to_narrow
+from splicevar.models.cpu.layers import ROWS, Layer, Rounded, apply, convolve, layer
 from splicevar.models.cpu.products import BLOCK, aligned, padded
 from splicevar.models.cpu.simd import LANES, add, load, maximum, multiply_add, splat, store
 from splicevar.models.weights import Weights
@@ -58,17 +58,14 @@ class Network(NamedTuple):
 
 
 class Scratch(NamedTuple):
+    rounded: Rounded
     features: Array
-    narrow_features: Array
-    narrow: Array
     hidden: Array
     """Of the trunk; the next ones hold a `GROUP` of candidates."""
     junctions: Array
     site_hidden: Array
-    narrow_site: Array
     codes: Array
     head_input: Array
-    narrow_head: Array
     head: Array
     out: Array
 
@@ -120,9 +117,8 @@ def _sums(kernel_: Array) -> Array:
 
 
 def _network(arrays: dict[str, Array]) -> Network:
-    def dense(name: str, inputs: int, units: int, relu: bool) -> Layer:
-        matrix = np.pad(arrays[f"{name}/0"].reshape(inputs, units), ((0, -inputs % LANES), (0, 0)))
-        return layer(matrix, arrays[f"{name}/1"].reshape(units), relu, narrow=True)
+    def dense(name: str, inputs: int, units: int, relu: bool, taps: int = 1) -> Layer:
+        return layer(arrays[f"{name}/0"].reshape(taps, inputs, units), arrays[f"{name}/1"].reshape(units), relu)
 
     def site(name: str, width: int) -> SiteLayers:
         pairs = np.stack([_sums(pair) for pair in arrays[f"{name}_hidden/0"].reshape(width // 2, 2, 4, SITE_HIDDEN)])
@@ -138,7 +134,7 @@ def _network(arrays: dict[str, Array]) -> Network:
     return Network(
         padded(np.concatenate([_sums(filters[:4]) + arrays["motifs/1"], _sums(filters[4:])]), LANES),
         dense("nodes", MOTIFS + 2 * CODE, WIDTH, False),
-        tuple(dense(f"wide{depth}", 3 * WIDTH, WIDTH, True) for depth in range(len(DILATIONS))),
+        tuple(dense(f"wide{depth}", WIDTH, WIDTH, True, 3) for depth in range(len(DILATIONS))),
         tuple(dense(f"mix{depth}", WIDTH, WIDTH, False) for depth in range(len(DILATIONS))),
         tuple(map(site, KINDS, np.diff(SITE_SPAN)[:, 0].tolist())),
     )
@@ -146,9 +142,9 @@ def _network(arrays: dict[str, Array]) -> Network:
 
 def _scratch(nodes: int) -> Scratch:
     features, head = MOTIFS + 2 * CODE, -(-(CODE + 2 * WIDTH) // LANES) * LANES
-    per_node = (aligned(max(nodes + 2, GROUP), width) for width in (features, features // 2, WIDTH // 2, WIDTH))
-    per_site = (aligned(GROUP, width) for width in (SITE_HIDDEN, SITE_HIDDEN // 2, BLOCK, head, head // 2, HEAD, BLOCK))
-    return Scratch._make([*per_node, np.empty(GROUP, np.int64), *per_site])
+    per_node = (aligned(nodes + 2, width) for width in (features, WIDTH))
+    per_site = (aligned(GROUP, width) for width in (SITE_HIDDEN, BLOCK, head, HEAD, BLOCK))
+    return Scratch._make([Rounded.empty(max(nodes + 2, GROUP), head), *per_node, np.empty(GROUP, np.int64), *per_site])
 
 
 @inner_kernel
@@ -184,7 +180,7 @@ def _encode_group(site: SiteLayers, kind: int, bases: Array, at: int, stop: int,
         at += 1
     for i in range(count):
         encode_site(site.pairs, bases, scratch.junctions[i] + SITE_SPAN[kind, 0], scratch.site_hidden[i])
-    apply_narrow(site.code, scratch.site_hidden, scratch.narrow_site, scratch.codes, count)
+    apply(site.code, scratch.site_hidden, scratch.rounded, scratch.codes, count)
     return count, at
 
 
@@ -233,16 +229,14 @@ def _first_layer(net: Network, bases: Array, first: int, last: int, nodes: Array
                     active = max(code[unit], np.float32(0))
                     own[unit] += active * (np.float32(1) - past)
                     following[unit] += active * past
-    apply_narrow(net.nodes, scratch.features[1:], scratch.narrow_features, nodes[first:], last - first)
+    apply(net.nodes, scratch.features[1:], scratch.rounded, nodes[first:], last - first)
 
 
 @inner_kernel
 def _block(net: Network, depth: int, x: Array, first: int, last: int, out: Array, scratch: Scratch) -> None:
-    hidden, narrow, reach, rows = scratch.hidden, scratch.narrow, DILATIONS[depth], last - first
-    to_narrow(x[first - reach :], narrow, rows + 2 * reach)
-    convolve_narrow(net.wide[depth], narrow, 3, reach, hidden, hidden, False, rows)
-    to_narrow(hidden, narrow, rows)
-    convolve_narrow(net.mix[depth], narrow, 1, 0, out[first:], x[first:], True, rows)
+    hidden, reach, rows = scratch.hidden, DILATIONS[depth], last - first
+    convolve(net.wide[depth], x[first - reach :], reach, scratch.rounded, hidden, hidden, False, rows)
+    convolve(net.mix[depth], hidden, 0, scratch.rounded, out[first:], x[first:], True, rows)
 
 
 @inner_kernel
@@ -261,8 +255,8 @@ def _heads(net: Network, bases: Array, trunk: Array, found: Array, scratch: Scra
                 for unit in range(WIDTH):
                     slope = after[unit] - before[unit]
                     row[CODE + unit], row[CODE + WIDTH + unit] = before[unit] + past * slope, slope
-            apply_narrow(site.head, scratch.head_input, scratch.narrow_head, scratch.head, count)
-            apply_narrow(site.out, scratch.head, scratch.narrow, scratch.out, count)
+            apply(site.head, scratch.head_input, scratch.rounded, scratch.head, count)
+            apply(site.out, scratch.head, scratch.rounded, scratch.out, count)
             for i in range(count):
                 found[done + i, 0], found[done + i, 1] = scratch.out[i, 0], scratch.out[i, 1]
             done += count

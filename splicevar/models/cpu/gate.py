@@ -17,7 +17,7 @@ from splicevar.core.texts import Texts
 from splicevar.genome.windows import KINDS, N
 from splicevar.models.context import ANY, HALO, MOTIF, SITE_HIDDEN, SITE_SPAN, STEP, WIDTH, Scored, is_candidate
 from splicevar.models.cpu.context import CpuContext, encode_site
-from splicevar.models.cpu.layers import ROWS, Layer, apply, layer
+from splicevar.models.cpu.layers import ROWS, Layer, Rounded, apply, layer
 from splicevar.models.cpu.products import BLOCK, aligned
 
 TRACKS, DORMANT = 3, 2
@@ -74,7 +74,7 @@ class Gate:
     def __init__(self, engine: CpuContext) -> None:
         self._engine, arrays = engine, engine.weights.of("gate")
         try:
-            self._nodes = layer(arrays["nodes/0"].reshape(WIDTH, len(KINDS)), arrays["nodes/1"], False)
+            self._nodes = layer(arrays["nodes/0"].reshape(1, WIDTH, len(KINDS)), arrays["nodes/1"], False)
             level, biases, rise = (arrays[name].reshape(len(KINDS), -1) for name in ("level", "biases", "rise"))
             self._readouts = Readouts(engine.site_pairs, level, biases, rise, arrays["enhancers"].reshape(5**MOTIF))
         except (KeyError, ValueError) as error:
@@ -93,7 +93,7 @@ class Gate:
         trunk, scored = self._engine.whole(stretch)
         count = (len(stretch) - 2 * self.margin) // STEP
         numbers = aligned(count + ROWS, BLOCK)
-        _apply(self._nodes, trunk[self.margin // STEP :], numbers, count)
+        _apply(self._nodes, trunk[self.margin // STEP :], Rounded.empty(count + ROWS, WIDTH), numbers, count)
         numbers[:count, DORMANT] = dormant_exons(scored, len(stretch))
         return np.rint(numbers[:count, :TRACKS] / UNIT).clip(-128, 127).astype(np.int8)
 
@@ -124,8 +124,8 @@ def _best_pairs(donors: Array, acceptors: Array, margin: int) -> Array:
 
 
 @kernel
-def _apply(layer: Layer, x: Array, out: Array, rows: int) -> None:
-    apply(layer, x, out, rows)
+def _apply(layer: Layer, x: Array, rounded: Rounded, out: Array, rows: int) -> None:
+    apply(layer, x, rounded, out, rows)
 
 
 @inner_kernel

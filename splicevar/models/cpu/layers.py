@@ -1,10 +1,11 @@
 """A dense or convolutional layer over many rows. Each sum runs in one order, so a row never depends on the others.
 
-A narrow layer multiplies 16-bit integers, which is twice as fast. Its inputs and weights lie in pairs in arrays of
+It multiplies 16-bit integers, which is twice as fast as floats. Each row of inputs is rounded on a scale of its own,
+and the weights on one that leaves room for any sum, so nothing is ever clipped. The integers lie in pairs in arrays of
 32-bit floats, which are only containers for their bits.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,9 +16,12 @@ from splicevar.models.cpu.simd import (
     LANES,
     add,
     integers_to_floats,
+    largest,
     load,
     load_one,
+    magnitude,
     maximum,
+    multiply,
     multiply_add,
     multiply_add_pairs,
     splat,
@@ -27,91 +31,103 @@ from splicevar.models.cpu.simd import (
 
 ROWS = 6
 """Computed together. Arrays need room for a whole last group, whose spare rows hold nonsense."""
-INPUT_UNIT, LARGEST_SUM = 1 / 1024, 128
-"""A narrow layer's inputs are rounded to this, so they reach ±32, ten times what training gives. Its sums have room
-for the second number."""
+LARGEST_INPUT = 8191
 
 
 class Layer(NamedTuple):
     matrix: Array
-    """(block of outputs, input, `BLOCK`), so that a block stays in the nearest cache."""
-    scale: float
+    """(block of outputs, tap, pair of inputs, `BLOCK`), so that a block stays in the nearest cache."""
+    unit: float
     bias: Array
     floor: float
     """0 for ReLU."""
 
 
-def layer(matrix: Array, bias: Array, relu: bool, narrow: bool = False) -> Layer:
-    matrix, scale = padded(matrix), 1.0
-    if narrow:
-        unit = max(float(abs(matrix).max()) / 32767, LARGEST_SUM / INPUT_UNIT / 2**31)
-        pairs = np.rint(matrix / unit).astype(np.int16).reshape(len(matrix) // 2, 2, -1).transpose(0, 2, 1)
-        matrix, scale = np.ascontiguousarray(pairs).view(np.float32)[:, :, 0], unit * INPUT_UNIT
-    blocks = matrix.reshape(len(matrix), -1, BLOCK).transpose(1, 0, 2)
-    stored = aligned(*blocks.shape)
-    stored.view(np.int32)[:] = blocks.view(np.int32)
-    return Layer(stored, scale, padded(bias), 0.0 if relu else -np.inf)
+class Rounded(NamedTuple):
+    """Scratch for a layer's inputs."""
+
+    pairs: Array
+    units: Array
+
+    @classmethod
+    def empty(cls, rows: int, width: int) -> "Rounded":
+        return cls(aligned(rows * width // 2), aligned(rows))
 
 
-def _convolver(product: Any, as_float: Any) -> Any:
-    @inner_kernel
-    def convolve(
-        layer: Layer, x: Array, taps: int, dilation: int, out: Array, base: Array, on_base: bool, rows: int
-    ) -> None:
-        """Row `i` of `out` reads rows `i`, `i + dilation`, ... of `x`. If `on_base`, that of `base` is added to it."""
-        matrix, step, width = layer.matrix, x.shape[1], out.shape[1]
-        inputs = matrix.shape[1] // taps
-        for block in range(len(matrix)):
-            column = block * BLOCK
-            for row in range(0, rows, ROWS):
+def layer(matrix: Array, bias: Array, relu: bool) -> Layer:
+    """`matrix` is (tap, input, output)."""
+    matrix = padded(np.pad(matrix, ((0, 0), (0, -matrix.shape[1] % LANES), (0, 0)))).astype(float)
+    taps, inputs, _ = matrix.shape
+    room = 2**31 / LARGEST_INPUT - inputs
+    unit = max(abs(matrix).max() / 32767, abs(matrix).sum(1).max() / room) or 1.0
+    pairs = np.rint(matrix / unit).astype(np.int16).reshape(taps, inputs // 2, 2, -1, BLOCK).transpose(3, 0, 1, 4, 2)
+    stored = aligned(*pairs.shape[:-1])
+    stored.view(np.int16)[:] = pairs.reshape(*pairs.shape[:-2], -1)
+    return Layer(stored, float(unit), padded(bias), 0.0 if relu else -np.inf)
+
+
+@inner_kernel
+def apply(layer: Layer, x: Array, rounded: Rounded, out: Array, rows: int) -> None:
+    """`out[:rows] = layer(x[:rows])`."""
+    convolve(layer, x, 0, rounded, out, out, False, rows)
+
+
+@inner_kernel
+def convolve(
+    layer: Layer, x: Array, dilation: int, rounded: Rounded, out: Array, base: Array, on_base: bool, rows: int
+) -> None:
+    """Row `i` of `out` reads rows `i`, `i + dilation`, ... of `x`. If `on_base`, that of `base` is added to it."""
+    matrix, (pairs, units), width = layer.matrix, rounded, out.shape[1]
+    blocks, taps, step, _ = matrix.shape
+    _round(x, rounded, rows + (taps - 1) * dilation, layer.unit)
+    for block in range(blocks):
+        column = block * BLOCK
+        for row in range(0, rows, ROWS):
+            for tap in range(taps):
+                source, first = row + tap * dilation, (block * taps + tap) * step * BLOCK
                 a0 = b0 = c0 = d0 = e0 = f0 = a1 = b1 = c1 = d1 = e1 = f1 = splat(0)
-                for tap in range(taps):
-                    at, first = (row + tap * dilation) * step, (block * taps + tap) * inputs * BLOCK
-                    for i in range(inputs):
-                        w0, w1 = load(matrix, first + i * BLOCK), load(matrix, first + i * BLOCK + LANES)
-                        value = load_one(x, at + i)
-                        a0, a1 = product(value, w0, a0), product(value, w1, a1)
-                        value = load_one(x, at + step + i)
-                        b0, b1 = product(value, w0, b0), product(value, w1, b1)
-                        value = load_one(x, at + 2 * step + i)
-                        c0, c1 = product(value, w0, c0), product(value, w1, c1)
-                        value = load_one(x, at + 3 * step + i)
-                        d0, d1 = product(value, w0, d0), product(value, w1, d1)
-                        value = load_one(x, at + 4 * step + i)
-                        e0, e1 = product(value, w0, e0), product(value, w1, e1)
-                        value = load_one(x, at + 5 * step + i)
-                        f0, f1 = product(value, w0, f0), product(value, w1, f1)
-                at, bias0, bias1 = row * width + column, load(layer.bias, column), load(layer.bias, column + LANES)
-                for low, high in ((a0, a1), (b0, b1), (c0, c1), (d0, d1), (e0, e1), (f0, f1)):
-                    low = maximum(splat(layer.floor), multiply_add(as_float(low), splat(layer.scale), bias0))
-                    high = maximum(splat(layer.floor), multiply_add(as_float(high), splat(layer.scale), bias1))
-                    if on_base:
+                at = source * step
+                for i in range(step):
+                    w0, w1 = load(matrix, first + i * BLOCK), load(matrix, first + i * BLOCK + LANES)
+                    value = load_one(pairs, at + i)
+                    a0, a1 = multiply_add_pairs(value, w0, a0), multiply_add_pairs(value, w1, a1)
+                    value = load_one(pairs, at + step + i)
+                    b0, b1 = multiply_add_pairs(value, w0, b0), multiply_add_pairs(value, w1, b1)
+                    value = load_one(pairs, at + 2 * step + i)
+                    c0, c1 = multiply_add_pairs(value, w0, c0), multiply_add_pairs(value, w1, c1)
+                    value = load_one(pairs, at + 3 * step + i)
+                    d0, d1 = multiply_add_pairs(value, w0, d0), multiply_add_pairs(value, w1, d1)
+                    value = load_one(pairs, at + 4 * step + i)
+                    e0, e1 = multiply_add_pairs(value, w0, e0), multiply_add_pairs(value, w1, e1)
+                    value = load_one(pairs, at + 5 * step + i)
+                    f0, f1 = multiply_add_pairs(value, w0, f0), multiply_add_pairs(value, w1, f1)
+                at, floor = row * width + column, splat(layer.floor if tap == taps - 1 else -np.inf)
+                for sums in ((a0, a1), (b0, b1), (c0, c1), (d0, d1), (e0, e1), (f0, f1)):
+                    if tap:
+                        low, high = load(out, at), load(out, at + LANES)
+                    else:
+                        low, high = load(layer.bias, column), load(layer.bias, column + LANES)
+                    unit = load_one(units, source)
+                    low = maximum(floor, multiply_add(integers_to_floats(sums[0]), unit, low))
+                    high = maximum(floor, multiply_add(integers_to_floats(sums[1]), unit, high))
+                    if on_base and tap == taps - 1:
                         low, high = add(low, load(base, at)), add(high, load(base, at + LANES))
                     store(out, at, low)
                     store(out, at + LANES, high)
-                    at += width
-
-    return convolve
-
-
-_convolve = _convolver(multiply_add, inner_kernel(lambda vector: vector))
-convolve_narrow = _convolver(multiply_add_pairs, integers_to_floats)
+                    at, source = at + width, source + 1
 
 
 @inner_kernel
-def apply(layer: Layer, x: Array, out: Array, rows: int) -> None:
-    """`out[:rows] = layer(x[:rows])`."""
-    _convolve(layer, x, 1, 0, out, out, False, rows)
-
-
-@inner_kernel
-def apply_narrow(layer: Layer, x: Array, narrow: Array, out: Array, rows: int) -> None:
-    """`narrow` is scratch, half as wide as `x`."""
-    to_narrow(x, narrow, rows)
-    convolve_narrow(layer, narrow, 1, 0, out, out, False, rows)
-
-
-@inner_kernel
-def to_narrow(x: Array, out: Array, rows: int) -> None:
-    for at in range(0, rows * x.shape[1], LANES):
-        store_shorts(out, at // 2, multiply_add(load(x, at), splat(1 / INPUT_UNIT), splat(0)))
+def _round(x: Array, rounded: Rounded, rows: int, weight_unit: float) -> None:
+    """Each row's unit includes that of the weights."""
+    width, units = x.shape[1], rounded.units
+    for row in range(rows):
+        most = splat(1e-12)
+        for at in range(row * width, (row + 1) * width, LANES):
+            most = maximum(most, magnitude(load(x, at)))
+        units[row] = largest(most)
+    for row in range(rows):
+        scale = splat(np.float32(LARGEST_INPUT) / units[row])
+        for at in range(row * width, (row + 1) * width, LANES):
+            store_shorts(rounded.pairs, at >> 1, multiply(load(x, at), scale))
+        units[row] *= np.float32(weight_unit / LARGEST_INPUT)

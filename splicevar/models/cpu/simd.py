@@ -93,6 +93,32 @@ def add(_: Any, left: Any, right: Any) -> Any:
 
 
 @intrinsic
+def multiply(_: Any, left: Any, right: Any) -> Any:
+    return _vector(_vector, _vector), lambda context, builder, signature, arguments: builder.fmul(*arguments)
+
+
+@intrinsic
+def magnitude(_: Any, vector: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.bitcast(builder.and_(builder.bitcast(arguments[0], _INTS), _INTS([2**31 - 1] * LANES)), _VECTOR)
+
+    return _vector(_vector), emit
+
+
+@intrinsic
+def largest(_: Any, vector: Any) -> Any:
+    """Of lanes that are not negative, whose bits are in the same order as their values."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        reduce = cgutils.get_or_insert_function(
+            builder.module, ir.FunctionType(_INT, [_INTS]), "llvm.vector.reduce.smax.v16i32"
+        )
+        return builder.bitcast(builder.call(reduce, [builder.bitcast(arguments[0], _INTS)]), ir.FloatType())
+
+    return types.float32(_vector), emit
+
+
+@intrinsic
 def multiply_add(_: Any, left: Any, right: Any, total: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         prototype = ir.FunctionType(_VECTOR, [_VECTOR] * 3)
