@@ -21,8 +21,8 @@ from splicevar.scoring.scorer import Scorer
 from splicevar.variants.pasted import Variant, as_alleles
 
 GATES = {
-    "None": {"drop": -np.inf, "site_gate": -np.inf, "far_gate": -np.inf},
-    "Looser": {"site_gate": -7.0, "exon_gate": -2.0},
+    "None": {"drop": -np.inf, "gate": -np.inf, "far_gate": -np.inf},
+    "Looser": {"gate": -5.75},
     "Shipped": {},
 }
 

@@ -47,6 +47,7 @@ def _read(codes: Array, firsts: Array, lengths: Array, strands: Array) -> Array:
                 target[i] = source[i]
         else:
             for i in range(length):
-                target[length - 1 - i] = N if source[i] == N else T - source[i]
+                base = source[np.uint64(length - 1 - i)]
+                target[i] = base ^ np.uint8(T if base != N else 0)
         at += length
     return found

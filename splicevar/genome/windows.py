@@ -64,7 +64,8 @@ def cut(codes: Array, junctions: Array, strands: Array, half: int) -> Array:
                 window[i] = source[i]
         else:
             for i in range(2 * half):
-                window[2 * half - 1 - i] = N if source[i] == N else T - source[i]
+                base = source[np.uint64(2 * half - 1 - i)]
+                window[i] = base ^ np.uint8(T if base != N else 0)
     return windows
 
 

@@ -16,6 +16,8 @@ from splicevar.variants.haplotypes import Haplotypes
 
 LISTED = 0.1
 """The event behind a score of this or more is always listed."""
+REMOTE = 100
+"""From this distance to the nearest annotated site on, what was not found says little."""
 NOTABLE_RISE = 0.2
 """A new site whose probability rises this much is listed, whatever its score."""
 
@@ -35,8 +37,8 @@ class Assessment:
     in_gene: Array
     beside_gap: Array
     """Whether the reference has N close to the change."""
-    awakening: Array
-    """The gate's guess at whether it awakens a dormant exon; NaN without a context model."""
+    promise: Array
+    """The gate's highest guess; NaN without a context model."""
     distance: Array
     """To the nearest annotated site."""
     events: Events
@@ -58,7 +60,7 @@ class Assessment:
             haplotypes=self.haplotypes.only(rows),
             in_gene=self.in_gene[rows],
             beside_gap=self.beside_gap[rows],
-            awakening=self.awakening[rows],
+            promise=self.promise[rows],
             distance=self.distance[rows],
             events=replace(events, allele=np.searchsorted(rows, events.allele)),
             event_scores=self.event_scores[kept],
@@ -80,10 +82,10 @@ class Assessment:
 
     @cached_property
     def latent(self) -> tuple[Array, Array]:
-        """The alleles of genes that reach no annotated site, and the features of what could have been missed there."""
-        rows = np.flatnonzero(~np.isnan(self.awakening) & self.in_gene & ~self._having(self.events.is_loss))
-        table = np.empty(len(rows), [("awakening", float), ("distance", float)])
-        return rows, with_features(table, awakening=self.awakening[rows], distance=self.distance[rows])
+        """The alleles of genes that are `REMOTE`, and the features of what could have been missed there."""
+        rows = np.flatnonzero(~np.isnan(self.promise) & self.in_gene & (self.distance >= REMOTE))
+        table = np.empty(len(rows), [("promise", float), ("distance", float)])
+        return rows, with_features(table, promise=self.promise[rows], distance=self.distance[rows])
 
     @cached_property
     def skip(self) -> Array:

@@ -35,10 +35,11 @@ class Cascade:
     """What an allele or a candidate needs to go on from each stage of the search for new sites; mostly log-odds."""
 
     drop: float = 0.7
-    """The context model looks at an allele that CNN_4 sees weaken a site by this, or whose guess passes a gate."""
-    site_gate: float = -6.0
-    exon_gate: float = -0.5
-    far_gate: float = -4.5
+    """The context model looks at an allele that CNN_4 sees weaken a site by this, or whose guess passes the gate."""
+    gate: float = -4.5
+    remoteness: float = 0.3
+    """A guess is lowered by this times the logarithm of how many times `FAR` the nearest annotated site lies away."""
+    far_gate: float = -3.5
     """From this guess on, it looks for the site's partner as far as a pseudoexon can be long."""
     reach: int = 160
     """How many bases from an edit it may find a new site."""
@@ -46,7 +47,7 @@ class Cascade:
     context_rise: float = 0.2
     context_sites: int = 2
     """How many new sites of each kind it keeps."""
-    pair: float = -8.5
+    pair: float = -7.0
     """CNN_4 judges a partner if the logarithms of both sites' rises in probability add up to this."""
 
     motif: float = -1.5

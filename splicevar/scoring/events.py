@@ -29,7 +29,7 @@ class Event(IntEnum):
 SCORED = (Event.loss, Event.shift, Event.pseudoexon)
 _BY_CNN = "alt partner drop core_drop exon_drop rise core_alt core_rise margin"
 _BY_CONTEXT = """context_rise context_gain major_gain partner_rise partner_gain context_drop context_fall major_fall
-    rival_drop awakening context_exon_drop"""
+    rival_drop promise context_exon_drop"""
 CONTEXT_FEATURES = frozenset(_BY_CONTEXT.split())
 _PLAIN = "distance usage acceptor broken length"
 FEATURES = np.dtype([(name, np.float64) for name in f"{_BY_CNN} {_BY_CONTEXT} {_PLAIN}".split()])

@@ -10,7 +10,7 @@ from splicevar.genome.annotation import Annotation, Sites
 from splicevar.genome.junctions import intron_side
 from splicevar.genome.reference import Reference
 from splicevar.genome.windows import DONOR, GAP_MARGIN, N, middle
-from splicevar.models.engine import LIMIT
+from splicevar.models.engine import LIMIT, SiteEngine
 from splicevar.scoring import rna
 from splicevar.scoring.events import DELETED, Event, Events, with_features
 from splicevar.scoring.models import Models
@@ -53,7 +53,7 @@ class Tried(Columns):
 
     places: Places
     alt: Array
-    core_alt: Array
+    core_window: Array
     intact: Array
 
 
@@ -64,7 +64,7 @@ def sites_in_reach(edits: Edits, annotation: Annotation, half: int) -> tuple[Arr
 def site_effects(sequences: Sequences, reference: Reference, models: Models, unedited: Unedited) -> SiteEffects:
     allele, site, contact = _pairs(sequences.haplotypes, reference.annotation, models.sites.half)
     sites = reference.annotation.sites[site]
-    ref, core_ref, in_gap, tried = _try_places(sequences, allele, site, reference, models, unedited)
+    ref, core_refs, in_gap, tried = _try_places(sequences, allele, site, reference, models, unedited)
     best = _best_places(tried, sites, contact)
 
     def at_best(column: Array, deleted: Array | float) -> Array:
@@ -74,13 +74,16 @@ def site_effects(sequences: Sequences, reference: Reference, models: Models, une
     intact = at_best(tried.intact, 0) > 0
     moved = (contact.unmoved - x) * sites.exon_side * (intact & contact.touched)
     needless, depth = contact.intron_deleted, (x[row] - tried.places.x) * sites.exon_side[row] * contact.touched[row]
+    alt, core_alts = at_best(tried.alt, -LIMIT), np.concatenate([tried.core_window, core_refs[:1]])[best]
+    same_model = models.core is models.sites
+    core_drop = ref - alt if same_model else _core_drops(models.core, sites.kind, site, core_refs, core_alts, best < 0)
     return SiteEffects(
         allele,
         site,
         x,
         ref,
-        at_best(tried.alt, -LIMIT),
-        (core_ref - at_best(tried.core_alt, -LIMIT)) * ~needless,
+        alt,
+        core_drop * ~needless,
         at_best(tried.places.offsets(sites.kind[row], sites.strand[row]), intron_side(sites.kind)),
         contact.touched,
         (~intact | (moved != 0) | contact.intron_too_short) & ~needless,
@@ -106,19 +109,31 @@ def _pairs(haplotypes: Haplotypes, annotation: Annotation, half: int) -> tuple[A
 def _try_places(
     sequences: Sequences, allele: Array, site: Array, reference: Reference, models: Models, unedited: Unedited
 ) -> tuple[Array, Array, Array, Tried]:
-    """Also returns each site's log-odds in the reference by both models, and whether it lies beside N."""
+    """Also returns each site's log-odds and narrow window in the reference, and whether it lies beside N."""
     engine, core = models.sites, models.core
     distinct, which = np.unique(site, return_inverse=True)
     sites, (refs, states) = reference.annotation.sites[distinct], unedited.sites(distinct)
     places = sequences.haplotypes.after_edits(allele, sites.junction[which])
     parents = which[places.row]
     alts = sequences.windows(allele[places.row], places.x, sites.strand[parents], engine.half)
-    ref, alt = core_ref, core_alt = engine.compare(sites.kind, refs, alts, parents, states)
-    if core is not engine:
-        core_ref, core_alt = core.compare(sites.kind, middle(refs, core.half), middle(alts, core.half), parents)
+    ref, alt = engine.compare(sites.kind, refs, alts, parents, states)
     intact = rna.intact(sites[parents], middle(refs, 2)[parents], middle(alts, 2), reference.genome)
     in_gap = (middle(refs, GAP_MARGIN) == N).any(1)
-    return ref[which], core_ref[which], in_gap[which], Tried(places, alt, core_alt, intact)
+    return (
+        ref[which],
+        middle(refs, core.half)[which],
+        in_gap[which],
+        Tried(places, alt, middle(alts, core.half), intact),
+    )
+
+
+def _core_drops(core: SiteEngine, kinds: Array, site: Array, refs: Array, alts: Array, gone: Array) -> Array:
+    """Most changes lie outside the narrow window, and cost nothing here."""
+    drops, rows = np.zeros(len(site)), np.flatnonzero(gone | (refs != alts).any(1))
+    _, first, parents = np.unique(site[rows], return_index=True, return_inverse=True)
+    ref, alt = core.compare(kinds[rows[first]], refs[rows[first]], alts[rows], parents)
+    drops[rows] = ref[parents] - np.where(gone[rows], -LIMIT, alt)
+    return drops
 
 
 def _best_places(tried: Tried, sites: Sites, contact: rna.Contacts) -> Array:

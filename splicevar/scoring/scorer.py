@@ -45,21 +45,21 @@ class Scorer:
         haplotypes, span = Haplotypes(edits, count), (edits.start, edits.end + edits.shift)
         in_gene = np.bincount(edits.allele[annotation.near_gene(*span, 0)], minlength=count) > 0
         distance = -group_max(edits.allele, -annotation.distance_to_site(*span), count)
-        beside_gap, awakening = np.zeros(count, bool), np.full(count, np.nan)
+        beside_gap, promise = np.zeros(count, bool), np.full(count, np.nan)
         events: list[Events] = []
         scores, others = [], []
         for some in self._steps(haplotypes):
             sequences = some.read(self.reference.genome, self._flank)
             beside_gap[sequences.beside_gap()] = True
             effects = site_effects(sequences, self.reference, models, self.unedited)
-            search = self._search(sequences, effects, awakening)
+            search = self._search(sequences, effects, promise)
             found = without_repeats(self._events(some, effects, search), models.score)
             scores.append(models.score.scores(found))
             others.append(alternatives(search, found, np.flatnonzero(scores[-1].round(DIGITS) >= least)))
             others[-1].event[:] += sum(map(len, events))
             events.append(found)
         of_events = Events.concatenate(events), np.concatenate(scores), Alternatives.concatenate(others)
-        of_alleles = unread, haplotypes, in_gene, beside_gap, awakening, distance
+        of_alleles = unread, haplotypes, in_gene, beside_gap, promise, distance
         return Assessment(alleles, checks, *of_alleles, *of_events, models.score)
 
     @property
@@ -75,13 +75,13 @@ class Scorer:
         steps = batches(cost * (np.diff(edits.allele, prepend=-1) != 0), WINDOWS_PER_STEP)
         return (Haplotypes(edits[rows], haplotypes.count) for rows in steps)
 
-    def _search(self, sequences: Sequences, effects: SiteEffects, awakening: Array) -> Search:
-        """The gate's guesses go into `awakening`."""
+    def _search(self, sequences: Sequences, effects: SiteEffects, promise: Array) -> Search:
+        """The gate's guesses go into `promise`."""
         annotation, models, tracks = self.reference.annotation, self.models, self.unedited.tracks
         if not (models.context and tracks):
             return MotifSearch(sequences, annotation, models, self.unedited)
         looks, guessed = worth_a_look(sequences, effects, annotation, models.context.gate, tracks, models.score.cascade)
-        np.fmax(awakening, guessed, out=awakening)
+        np.fmax(promise, guessed, out=promise)
         edits = sequences.haplotypes.edits
         some = Haplotypes(edits[np.isin(edits.allele, looks.allele, kind="table")], sequences.haplotypes.count)
         sequences = some.read(self.reference.genome, looks.flank)

@@ -6,7 +6,8 @@ from splicevar.core.arrays import Array, group_max
 from splicevar.genome.annotation import Annotation
 from splicevar.genome.strands import split_keys, strand_keys, stretches
 from splicevar.genome.windows import ACCEPTOR, DONOR
-from splicevar.models.cpu.gate import FLANK, LONGEST_EDIT, Gate, Guesses
+from splicevar.models.cpu.gate import OTHERS, Gate
+from splicevar.models.cpu.gate_inputs import FLANK, LONGEST_EDIT, Edited
 from splicevar.scoring.context_search import LONGEST_EXON
 from splicevar.scoring.curves import Cascade
 from splicevar.scoring.looking import Looks
@@ -16,10 +17,9 @@ from splicevar.variants.haplotypes import Sequences
 
 FAR = LONGEST_EXON + 20
 """Far enough for the other end of a pseudoexon."""
+MOST_REMOTE = 20
 BESIDE = 24
 """Far enough for a site whose own bases the edit changes, on the side where it needs no partner."""
-IN_EXON = 0.0
-"""Where the best exon around a place has these log-odds, that place needs no new exon."""
 
 
 def worth_a_look(
@@ -27,17 +27,17 @@ def worth_a_look(
 ) -> tuple[Looks, Array]:
     """Those that CNN_4 sees weaken a site, those that the gate passes, and those that it cannot judge.
 
-    Also returns each allele's `Guesses.awakening`, or NaN.
+    Also returns the gate's highest guess for each allele, or NaN.
     """
     weakened = effects[(np.maximum(effects.ref - effects.alt, effects.core_drop) >= cascade.drop) | effects.touched]
     near = np.full(len(weakened), cascade.reach)
     of_losses = Looks(weakened.allele, annotation.sites.strand[weakened.site], near, near)
     beside_site = np.bincount(effects.allele, minlength=sequences.haplotypes.count) > 0
-    of_gains, awakening = _for_gains(sequences, beside_site, annotation, gate, tracks, cascade)
+    of_gains, promise = _for_gains(sequences, beside_site, annotation, gate, tracks, cascade)
     looks = Looks.concatenate([of_losses, of_gains])
     keys, row = np.unique(strand_keys(looks.allele, looks.strand), return_inverse=True)
     reaches = (group_max(row, reach, len(keys), 0) for reach in (looks.upstream, looks.downstream))
-    return Looks(*split_keys(keys), *reaches), awakening
+    return Looks(*split_keys(keys), *reaches), promise
 
 
 def _for_gains(
@@ -48,29 +48,33 @@ def _for_gains(
     edit, strand = split_keys(np.unique(strand_keys(edit, annotation.genes.strand[gene])))
     short = np.maximum(edits.inserted.lengths, edits.end - edits.start) <= LONGEST_EDIT
     judged = short[edit]
-    guesses = guess(sequences, edit[judged], strand[judged], gate, tracks)
+    edited, first, _ = cut_edits(sequences, edit[judged], strand[judged])
+    nodes, phase = tracks.node_at(sequences.reference.contigs.at(edits.start[edit[judged]]), first, strand[judged])
+    guesses = np.full((len(edit), OTHERS + 1), np.inf)
+    guesses[judged] = gate.guess(edited, phase, tracks.at(nodes))
+    highest = np.maximum(np.maximum(guesses[:, DONOR], guesses[:, ACCEPTOR]), guesses[:, OTHERS])
+    promise = group_max(edits.allele[edit[judged]], highest[judged], sequences.haplotypes.count)
 
-    either, far = np.ones((2, len(edit), 2), bool)
-    either[judged] = (guesses.sites >= cascade.site_gate) | (guesses.awakening >= cascade.exon_gate)[:, None]
-    far[judged] = (guesses.sites >= cascade.far_gate) & (guesses.exon < IN_EXON)[:, None]
-    awakening = group_max(edits.allele[edit[judged]], guesses.awakening, sequences.haplotypes.count)
+    rows = np.flatnonzero(highest >= cascade.gate)
+    remote = annotation.distance_to_site(edits.start[edit[rows]], (edits.end + edits.shift)[edit[rows]]) / FAR
+    lowered = cascade.remoteness * np.log(remote.clip(1, MOST_REMOTE))
+    passed = highest[rows] - lowered >= cascade.gate
+    rows, guesses = rows[passed], (guesses[rows] - lowered[:, None])[passed]
+    allele, sites = edits.allele[edit[rows]], guesses[:, :OTHERS]
+    both = beside_site[allele] | (guesses[:, OTHERS] >= cascade.gate)
     # A new site's partner lies on its exon's side. Nothing that matters lies on the other, unless an exon does.
-    reach = np.select([far, either | beside_site[edits.allele[edit], None]], [FAR, cascade.reach], BESIDE)
-    return Looks(edits.allele[edit], strand, reach[:, DONOR], reach[:, ACCEPTOR])[
-        either[:, DONOR] | either[:, ACCEPTOR]
-    ], awakening
-
-
-def guess(sequences: Sequences, edit: Array, strand: Array, gate: Gate, tracks: Tracks) -> Guesses:
-    edits, reference = sequences.haplotypes.edits[edit], sequences.reference
-    removed, inserted, minus = edits.end - edits.start, edits.inserted.lengths, strand < 0
-    first = np.where(minus, edits.end + edits.shift + FLANK, edits.start - FLANK)
-    in_haplotype = (
-        sequences.origin[edits.allele]
-        + sequences.haplotypes.edit_x[edit]
-        + np.where(minus, inserted + edits.shift + FLANK, -FLANK)
+    reach = np.select(
+        [sites >= cascade.far_gate, (sites >= cascade.gate) | both[:, None]], [FAR, cascade.reach], BESIDE
     )
-    nodes, phase = tracks.node_at(reference.contigs.at(edits.start), first, strand)
+    return Looks(allele, strand[rows], reach[:, DONOR], reach[:, ACCEPTOR]), promise
+
+
+def cut_edits(sequences: Sequences, edit: Array, strand: Array) -> tuple[Edited, Array, Array]:
+    """Also returns where each stretch starts, on the axis and as an `x`."""
+    edits, reference, minus = sequences.haplotypes.edits[edit], sequences.reference, strand < 0
+    removed, inserted = edits.end - edits.start, edits.inserted.lengths
+    first = np.where(minus, edits.end + edits.shift + FLANK, edits.start - FLANK)
+    x = sequences.haplotypes.edit_x[edit] + np.where(minus, inserted + edits.shift + FLANK, -FLANK)
     refs = stretches(reference.codes, reference.locate(first), removed + 2 * FLANK, strand)
-    alts = stretches(sequences.codes, in_haplotype, inserted + 2 * FLANK, strand)
-    return gate.guess(refs, alts, edits.shift, phase, tracks.at(nodes))
+    alts = stretches(sequences.codes, sequences.origin[edits.allele] + x, inserted + 2 * FLANK, strand)
+    return Edited(refs, alts, edits.shift), first, x

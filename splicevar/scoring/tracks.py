@@ -17,6 +17,7 @@ from splicevar.genome.reference import Reference
 from splicevar.genome.strands import from_first_base, stretches
 from splicevar.models.context import STEP
 from splicevar.models.cpu.gate import NODES, TRACKS, Gate
+from splicevar.models.cpu.gate_inputs import MARGIN
 
 PIECE = 4096
 """Nodes computed at a time."""
@@ -52,7 +53,7 @@ class Tracks:
                 (self._offsets[span] + TRACKS * (nodes - self._spans[0, span]))[stored], width
             )
         if len(places := TRACKS * nodes[~stored]):
-            data, *pieces = gather(self._compute, places, places + width, 2 * Gate.margin // STEP * TRACKS)
+            data, *pieces = gather(self._compute, places, places + width, 2 * MARGIN // STEP * TRACKS)
             found[~stored] = np.lib.stride_tricks.sliding_window_view(data, width)[locate(places, *pieces)]
         return found.view(np.int8).reshape(-1, NODES, TRACKS)
 
@@ -67,9 +68,9 @@ class Tracks:
         contigs, (minus, first) = self._genome.contigs, divmod(nodes[0], _MINUS)
         contig, length = (
             contigs.at(np.array([STEP * first + PADDING // 2])),
-            STEP * (nodes[1] - nodes[0]) + 2 * Gate.margin,
+            STEP * (nodes[1] - nodes[0]) + 2 * MARGIN,
         )
-        along = STEP * (first - contigs.start[contig] // STEP) - Gate.margin
+        along = STEP * (first - contigs.start[contig] // STEP) - MARGIN
         start = contigs.end[contig] - along - length if minus else contigs.start[contig] + along
         codes = self._genome.between(start[0], start[0] + length)
         return self._gate.tracks(

@@ -18,7 +18,7 @@ from splicevar.genome.reference import Reference
 from splicevar.scoring.models import Models
 from splicevar.scoring.tracks import Tracks
 
-VERSION = 2
+VERSION = 3
 """Part of the stored files' names. Raise it when the same weights would give other rows."""
 _BATCH = 5000
 

@@ -2,7 +2,6 @@
 
 import random
 import shutil
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -99,15 +98,6 @@ def test_both_engines_match_keras_on_the_whole_edited_sequence(tmp_path, locus, 
 @pytest.fixture(scope="module")
 def snvs(scorer):
     return every_snv(scorer.reference.genome, 0, 391_000, 397_500)
-
-
-def test_the_gate_passes_few_alleles_and_keeps_the_high_scores(scorer, snvs):
-    score = scorer.models.score
-    opened = replace(scorer.models, score=replace(score, cascade=replace(score.cascade, site_gate=-np.inf)))
-    gated, every = scorer.assess(snvs), Scorer(scorer.reference, opened).assess(snvs)
-    high = every.score >= 0.2
-    assert len(np.unique(gated.events.allele)) < 0.1 * len(snvs)
-    assert high.sum() > 10 and np.mean(gated.score[high] >= 0.2) > 0.7
 
 
 def test_a_score_is_the_same_to_the_bit_alone_and_among_neighbours(scorer, snvs):
@@ -229,3 +219,16 @@ def test_the_cpu_engine_is_as_exact_whatever_the_size_of_the_activations(scorer,
     ours = CpuContext(Weights(arrays, weights.record)).score(stretches)
     assert len(ours) > 20_000
     np.testing.assert_allclose(ours.log_odds, KerasContext(weights, "cpu").score(stretches).log_odds, atol=0.02)
+
+
+def test_an_exon_deleted_from_a_tandem_repeat_drops_by_its_own_strength_in_any_company(tmp_path):
+    """Its sites keep a place, in the other copy, whose narrow window is unchanged."""
+    locus, models = Locus(changes=((8_350, GENE[8_000:8_350]),)), Models.load(FROZEN)
+    scorer = Scorer(read_reference(*locus.write(tmp_path)[1::2]), models)
+    columns = [locus.record(*edit).split("\t") for edit in ((8_000, 8_350), (8_274, 8_275, "A"))]
+    alleles = as_alleles([Variant("c", int(c[1]), c[3], c[4]) for c in columns], scorer.reference.genome.contigs)
+    window = scorer.reference.genome.windows(scorer.reference.genome.contigs.start + locus.donor, np.ones(1, int), 20)
+    for some in (alleles[:1], alleles):
+        events = scorer.assess(some).events
+        (drop,) = events.features["core_drop"][(events.allele == 0) & events.deleted & (events.kind == 0)]
+        assert drop == pytest.approx(20 + models.core.log_odds(np.zeros(1, int), window)[0])

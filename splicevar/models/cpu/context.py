@@ -107,6 +107,11 @@ class CpuContext(ContextEngine):
         """For `encode_site`."""
         return tuple(site.pairs for site in self._network.sites)
 
+    @property
+    def motif_table(self) -> Array:
+        """For `motif_rows`."""
+        return self._network.motifs
+
 
 def _sums(kernel_: Array) -> Array:
     """From what each base adds at each of some places, (place, 4, unit), to what each word adds. N adds nothing."""
@@ -185,16 +190,21 @@ def _encode_group(site: SiteLayers, kind: int, bases: Array, at: int, stop: int,
 
 
 @inner_kernel
+def motif_rows(bases: Array, first: int) -> tuple[int, int]:
+    """Where the two parts of the word from `first` lie in the table of motifs."""
+    word = bases[np.uint64(first) : np.uint64(first + MOTIF)]
+    left = ((word[0] * 5 + word[1]) * 5 + word[2]) * 5 + word[3]
+    return left * MOTIFS, (625 + (word[4] * 5 + word[5]) * 5 + word[6]) * MOTIFS
+
+
+@inner_kernel
 def _sum_motifs(table: Array, bases: Array, first: int, last: int, features: Array) -> None:
     """Row 1 of `features` is node `first`. The first row and the one after the nodes take what falls outside."""
     zero = own0 = own1 = own2 = splat(0)
     for node in range(first - 1, last):
         next0 = next1 = next2 = zero
         for i in range(STEP):
-            at = np.uint64(STEP * node + i - MOTIF // 2)
-            word = bases[at : at + np.uint64(MOTIF)]
-            left = (((word[0] * 5 + word[1]) * 5 + word[2]) * 5 + word[3]) * MOTIFS
-            right = (625 + (word[4] * 5 + word[5]) * 5 + word[6]) * MOTIFS
+            left, right = motif_rows(bases, STEP * node + i - MOTIF // 2)
             past, short = splat((i + 0.5) / STEP**1.5), splat((STEP - i - 0.5) / STEP**1.5)
             found = maximum(zero, add(load(table, left), load(table, right)))
             own0, next0 = multiply_add(found, short, own0), multiply_add(found, past, next0)

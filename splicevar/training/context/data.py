@@ -49,7 +49,7 @@ class Tape:
         pieces, sequences = _pieces(reference, wanted)
         if not len(pieces):
             raise ModelError("no coding gene is left to train on; hold out fewer contigs")
-        rng = np.random.default_rng(seed)
+        self.pieces, rng = pieces, np.random.default_rng(seed)
         lengths, spacers = pieces.end - pieces.start, rng.integers(*SPACER, len(pieces))
         origins = WINDOW + np.cumsum(lengths + spacers) - lengths - spacers
         self.codes = np.full(origins[-1] + lengths[-1] + 2 * WINDOW, N + UNSCORED, np.uint8)

@@ -1,156 +1,148 @@
-"""Fit the gate to the context model: on what the model says of random SNVs in the training genes."""
+"""Train the gate to guess what the context model says of random edits."""
 
-from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
-from splicevar.core.arrays import Array, Columns, best_rows, find_sorted, sigmoid
-from splicevar.core.texts import Texts
-from splicevar.genome.windows import ACCEPTOR, DONOR, KINDS, N, one_hot
-from splicevar.models.context import ANY, MOTIF, MOTIFS, SITE_HIDDEN, SITE_SPAN, STEP, WIDTH, Scored
+from splicevar.core.arrays import Array, group_max
+from splicevar.genome.reference import Reference
+from splicevar.genome.windows import KINDS
+from splicevar.models.backend import keras
+from splicevar.models.context import STEP
 from splicevar.models.cpu.context import CpuContext
-from splicevar.models.cpu.gate import EXON_REACH, Gate, dormant_exons
-from splicevar.training.context.data import UNSCORED, Tape
+from splicevar.models.cpu.gate import HOPELESS, SHAPES
+from splicevar.models.cpu.gate_inputs import FLANK, Sites, edit_inputs
+from splicevar.scoring.curves import Cascade
+from splicevar.training import fitting
+from splicevar.training.context.data import Pieces
+from splicevar.training.context.gate_examples import Examples, gate_examples
 
-INSIDE, SNVS = 512, 24
-"""Each stretch has this many bases to change, and gets this many SNVs anywhere and as many in its best dormant exon."""
-DECIDING = -4.0
-"""The fit attends to sites from about these log-odds up; the gate turns the others away however wrong it is."""
-RIDGE = 3.0
-
-
-@dataclass(frozen=True)
-class ChangedSites(Columns):
-    kind: Array
-    before: Array
-    """The hidden layer of the site's encoder; `after` is that with the SNV."""
-    after: Array
-    trunk: Array
-    """The reference's."""
-    new: Array
-    log_odds: Array
-    rise: Array
+ops = keras.ops
+BATCH, ROUNDING = 512, 256
+"""Sites are padded to a multiple of the second number, so that a compiler sees few shapes."""
+DECIDING, SHARPNESS = float(np.log(0.02)), 2
+"""A guess is fitted closely around this logarithm of a merit, and only has to be on the right side far from it."""
+OWN_WEIGHT = 0.3
+"""Of each changed site's own merit in the loss. It teaches the gate which site to credit."""
+RATE = 6e-3
+NOTABLE, MOST_MISSED = 0.1, 0.03
+"""A gate that turns away more than this share of the edits with that merit is opened wider. So a poorly trained one
+costs time, and not findings."""
 
 
-@dataclass(frozen=True)
-class ChangedExons(Columns):
-    motifs: Array
-    """The change in the sum of each motif."""
-    level: Array
-    rise: Array
-
-
-def fit_gate(engine: CpuContext, tape: Tape, stretches: int, seed: int) -> dict[str, Array]:
-    rng, length = np.random.default_rng(seed), INSIDE + 2 * Gate.margin
-    starts = rng.integers(0, len(tape.codes) - length, stretches)
-    parts = [_sample(engine, tape.codes[start : start + length] % UNSCORED, rng) for start in starts]
-    sites, exons = (
-        ChangedSites.concatenate([part[0] for part in parts]),
-        ChangedExons.concatenate([part[1] for part in parts]),
-    )
-    levels, rises = np.zeros((len(KINDS), SITE_HIDDEN + WIDTH + 2)), np.zeros((len(KINDS), SITE_HIDDEN))
-    for kind in range(len(KINDS)):
-        own = sites[sites.kind == kind]
-        design = np.column_stack([own.after, own.trunk, own.new, np.ones(len(own), np.float32)])
-        levels[kind], weights = _logistic(design, own.log_odds), _attention(own.log_odds)
-        rises[kind] = _least_squares(own.after - own.before, own.rise, weights * ~own.new)
-    level, nodes, new, bias = np.split(levels, np.cumsum([SITE_HIDDEN, WIDTH, 1]), 1)
-    centre = nodes @ sites.trunk.mean(0)  # A track has room only for log-odds near 0.
-    biases = bias + centre[:, None] + new * [0, 1]
-    words = np.indices([5] * MOTIF).reshape(MOTIF, -1).T
-    enhancers = _layer(engine, "motifs", words) @ _least_squares(exons.motifs, exons.rise, _attention(exons.level))
-    found = {
-        "level": level,
-        "biases": biases,
-        "rise": rises,
-        "nodes/0": nodes.T,
-        "nodes/1": -centre,
-        "enhancers": enhancers,
+def fit_gate(
+    reference: Reference, engine: CpuContext, pieces: Pieces, steps: int, seed: int, quiet: bool
+) -> dict[str, Array]:
+    examples, nodes = gate_examples(reference, engine, pieces, steps * 4 // 3, seed)
+    batches = Batches(engine, examples, nodes, seed)
+    keras.utils.set_random_seed(seed % 2**32)
+    network = GateNetwork(steps)
+    fitting.fit(network, batches.draw, steps, None, "gate", quiet)
+    arrays = {
+        f"gate/{name}/{i}": array
+        for name, layer in network.named.items()
+        for i, array in enumerate(layer.get_weights())
     }
-    return {f"gate/{name}": array.astype(np.float32) for name, array in found.items()}
+    notable = np.flatnonzero(examples.merit >= min(NOTABLE, examples.merit.max()))
+    guesses = network.best_guesses(batches.inputs(examples[np.random.default_rng(seed).choice(notable, BATCH)]))
+    for name in (*KINDS, "others"):
+        arrays[f"gate/{name}_out/1"][0] += max(Cascade.gate - np.quantile(guesses.max(1), MOST_MISSED), 0)
+    return arrays
 
 
-def _attention(log_odds: Array) -> Array:
-    return sigmoid(1.5 * (log_odds - DECIDING)) * sigmoid(-log_odds) + 1e-4
+class Batches:
+    def __init__(self, engine: CpuContext, examples: Examples, nodes: Array, seed: int) -> None:
+        self._engine, self._examples, self._nodes, self._seed = engine, examples, nodes, seed
+        self._scratch = Sites.empty(BATCH)
+
+    def draw(self, step: int) -> tuple[dict[str, Array], Array]:
+        some = self._examples[np.random.default_rng([self._seed, step]).integers(0, len(self._examples), BATCH)]
+        return self.inputs(some), np.zeros(1, np.float32)
+
+    def inputs(self, some: Examples) -> dict[str, Array]:
+        motifs, changed = edit_inputs(self._engine, some.edited, self._scratch)
+        inputs = {
+            "motifs": motifs,
+            "merit": some.merit,
+            "weight": some.weight,
+            **self._at("others", some.place + FLANK),
+        }
+        for kind, (name, sites) in enumerate(zip(KINDS, changed, strict=True)):
+            own = {name: sites.inputs, f"{name}_merit": some.own_merits[sites.edit, kind, sites.at]}
+            own |= {f"{name}_edit": sites.edit + 1, **self._at(name, some.place[sites.edit] + sites.place)}
+            spare = (0, ROUNDING - len(sites.edit) % ROUNDING)
+            inputs |= {key: np.pad(array, [spare] + [(0, 0)] * (array.ndim - 1)) for key, array in own.items()}
+        return {key: array.astype(np.float32, copy=False) for key, array in inputs.items()}
+
+    def _at(self, name: str, places: Array) -> dict[str, Array]:
+        return {
+            f"{name}_nodes": self._nodes[places[:, None] // STEP + np.arange(2)],
+            f"{name}_past": places[:, None] % STEP / STEP,
+        }
 
 
-def _logistic(design: Array, log_odds: Array) -> Array:
-    """A fit that is close around `DECIDING`, and only has to be on the right side far from it."""
-    from scipy.optimize import minimize
+class GateNetwork(keras.Model):  # type: ignore[misc]
+    """Returns its loss. Sites name their edit from 1 on, and padding has 0."""
 
-    targets, mean = sigmoid(log_odds - DECIDING), np.append(design[:, :-1].mean(0), 0).astype(np.float32)
-    design = design - mean
+    def __init__(self, steps: int) -> None:
+        super().__init__()
+        self.named: dict[str, Any] = {}
+        for name, (inputs, hidden, outputs) in SHAPES.items():
+            rare = keras.initializers.Constant([0 if name == "nodes" else DECIDING - 2] + [0] * (outputs - 1))
+            self.named[f"{name}_hidden"] = keras.layers.Dense(hidden, "relu")
+            self.named[f"{name}_out"] = keras.layers.Dense(outputs, bias_initializer=rare)
+            self.named[f"{name}_hidden"].build((None, inputs))
+            self.named[f"{name}_out"].build((None, hidden))
+        self.built = True
+        rate = keras.optimizers.schedules.CosineDecay(RATE, steps)
+        optimizer = keras.optimizers.AdamW(rate, weight_decay=0.01, global_clipnorm=1.0)
+        self.compile(optimizer, lambda _, loss: loss, jit_compile=keras.backend.backend() != "torch")
 
-    def loss(parameters: Array) -> tuple[float, Array]:
-        fitted = (design @ parameters.astype(np.float32)).astype(float)
-        value = (np.logaddexp(0, fitted) - targets * fitted).sum() + RIDGE * parameters @ parameters / 2
-        return value, (sigmoid(fitted) - targets).astype(np.float32) @ design + RIDGE * parameters
+    def guesses(self, inputs: dict[str, Any]) -> list[Any]:
+        """Of each donor, each acceptor, and each edit's other sites."""
+        found, pooled = [], 0
+        for name in KINDS:
+            out = self._part(name, ops.concatenate([inputs[name], self._tracks(name, inputs)], 1))
+            pooled += ops.segment_sum(out[:, 1:], ops.cast(inputs[f"{name}_edit"], "int32"), BATCH + 1)[1:]
+            found.append(out[:, 0])
+        return [
+            *found,
+            self._part("others", ops.concatenate([inputs["motifs"], pooled, self._tracks("others", inputs)], 1))[:, 0],
+        ]
 
-    fitted = minimize(loss, np.zeros(len(mean)), jac=True, method="L-BFGS-B", options={"maxiter": 300}).x
-    return np.append(fitted[:-1], fitted[-1] - fitted @ mean + DECIDING)
+    def best_guesses(self, inputs: dict[str, Array]) -> Array:
+        """As `Gate.guess`."""
+        *sites, others = map(ops.convert_to_numpy, self.guesses(inputs))
+        best = [
+            group_max(inputs[f"{name}_edit"].astype(np.int64), guesses, BATCH + 1, HOPELESS)[1:].clip(HOPELESS)
+            for name, guesses in zip(KINDS, sites, strict=True)
+        ]
+        return np.column_stack([*best, others])
 
+    def call(self, inputs: dict[str, Any]) -> Any:
+        """An edit's guess is a soft maximum of its parts'."""
+        *sites, others = self.guesses(inputs)
+        odds, weights, loss = _odds(others), ops.pad(inputs["weight"], ((1, 0),)), ops.zeros(1)
+        for name, guesses in zip(KINDS, sites, strict=True):
+            edit = ops.cast(inputs[f"{name}_edit"], "int32")
+            odds += ops.segment_sum(_odds(guesses), edit, BATCH + 1)[1:]
+            loss += OWN_WEIGHT * ops.sum(
+                ops.take(weights, edit) * _cross_entropy(_odds(guesses), inputs[f"{name}_merit"])
+            )
+        return (loss + ops.sum(inputs["weight"] * _cross_entropy(odds, inputs["merit"]))) / BATCH
 
-def _least_squares(design: Array, targets: Array, weights: Array) -> Array:
-    weighted = design.T * weights
-    return np.linalg.solve(weighted @ design + RIDGE * np.eye(design.shape[1]), weighted @ targets)
+    def _part(self, name: str, inputs: Any) -> Any:
+        return self.named[f"{name}_out"](self.named[f"{name}_hidden"](inputs))
 
-
-def _layer(engine: CpuContext, name: str, bases: Array) -> Array:
-    kernel, bias = (engine.weights.arrays[f"{name}/{i}"] for i in range(2))
-    return np.maximum(one_hot(bases).reshape(len(bases), len(kernel)) @ kernel + bias, 0)
-
-
-def _sample(engine: CpuContext, ref: Array, rng: np.random.Generator) -> tuple[ChangedSites, ChangedExons]:
-    trunk, known = engine.whole(ref)
-    dormant = dormant_exons(known, len(ref)).repeat(STEP)
-    inside_exon = rng.choice(np.flatnonzero(dormant == dormant.max()), SNVS * (dormant.max() > DECIDING - 1))
-    at = Gate.margin + np.append(rng.integers(0, INSIDE, SNVS), inside_exon)
-    at = at[ref[at] != N]
-    alts = np.tile(ref, (len(at), 1))
-    alts[np.arange(len(at)), at] = (ref[at] + rng.integers(1, 4, len(at))) % 4
-    found = engine.compare(Texts.of_rows(ref[None]), Texts.of_rows(alts), 0 * at, 0 * at)[1]
-    origin = find_sorted(
-        (known.kind.astype(int) << 32) + known.junction, (found.kind.astype(int) << 32) + found.junction
-    )
-    rise = found.log_odds[:, ANY] - np.append(known.log_odds[:, ANY], np.nan)[origin]
-    offset = at[found.row] - found.junction
-    reads = (SITE_SPAN[found.kind, 0] <= offset) & (offset < SITE_SPAN[found.kind, 1])
-    sites = [
-        _sites(engine, ref, alts, trunk, found[own], rise[own], kind)
-        for kind in (DONOR, ACCEPTOR)
-        for own in [reads & (found.kind == kind)]
-    ]
-    return ChangedSites.concatenate(sites), _exons(engine, ref, alts, at, found, rise, reads)
-
-
-def _sites(
-    engine: CpuContext, ref: Array, alts: Array, trunk: Array, found: Scored, rise: Array, kind: int
-) -> ChangedSites:
-    columns = found.junction[:, None] + np.arange(*SITE_SPAN[kind])
-    before, after = (
-        _layer(engine, f"{KINDS[kind]}_hidden", bases) for bases in (ref[columns], alts[found.row[:, None], columns])
-    )
-    node, past = found.junction // STEP, (found.junction % STEP / STEP).astype(np.float32)[:, None]
-    between = trunk[node] * (1 - past) + trunk[node + 1] * past
-    return ChangedSites(found.kind, before, after, between, np.isnan(rise), found.log_odds[:, ANY], np.nan_to_num(rise))
+    def _tracks(self, name: str, inputs: dict[str, Any]) -> Any:
+        tracks, past = ops.softsign(self._part("nodes", inputs[f"{name}_nodes"])), inputs[f"{name}_past"]
+        return tracks[:, 0] * (1 - past) + tracks[:, 1] * past
 
 
-def _exons(
-    engine: CpuContext, ref: Array, alts: Array, at: Array, found: Scored, rise: Array, reads: Array
-) -> ChangedExons:
-    """Of the SNVs between an acceptor and a donor that read neither."""
-    beyond = (found.junction - at[found.row]) * np.where(found.kind == DONOR, 1, -1)
-    rows = np.flatnonzero((beyond >= 0) & (beyond < STEP * EXON_REACH) & ~np.isnan(rise))
-    before = found.log_odds[:, ANY] - rise
-    ends = np.append(rows, -1)[best_rows(2 * found.row[rows] + found.kind[rows], before[rows], 2 * len(at))].reshape(
-        -1, 2
-    )
-    snv = np.flatnonzero((ends >= 0).all(1) & ~np.append(reads, True)[ends].any(1))
-    columns = at[snv, None, None] + np.arange(1 - MOTIF, 1)[:, None] + np.arange(MOTIF)
-    old, new = (
-        _layer(engine, "motifs", bases.reshape(-1, MOTIF))
-        for bases in (ref[columns], alts[snv[:, None, None], columns])
-    )
-    return ChangedExons(
-        (new - old).reshape(-1, MOTIF, MOTIFS).sum(1), before[ends[snv]].mean(1), rise[ends[snv]].mean(1)
-    )
+def _odds(guesses: Any) -> Any:
+    return ops.exp(ops.clip(SHARPNESS * (guesses - DECIDING), -30, 30))
+
+
+def _cross_entropy(odds: Any, merits: Any) -> Any:
+    wanted = (merits / np.exp(DECIDING)) ** SHARPNESS
+    return ops.log1p(odds) - wanted / (1 + wanted) * ops.log(odds)

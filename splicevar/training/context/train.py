@@ -25,7 +25,8 @@ from splicevar.training.runs import Run
 DEFAULT_EXAMPLES, MOST_EPOCHS = 320_000, 30
 TEACHERS, LEAST_TO_TEACH = 3, 100_000
 """By default, a run of fewer windows than the second number has no teachers."""
-GATE_STRETCHES = 3000
+GATE_STEPS = 30_000
+"""At most. A short run gives the gate three for each of the model's."""
 _PIECE = 4096 * STEP
 
 
@@ -64,7 +65,7 @@ def train_context(
             checkpoint.unlink(missing_ok=True)
     weights = _fit(tape, steps, recipe.seed, list(map(Weights.load, paths)), run.checkpoint, "context", quiet)
     engine = CpuContext(weights)
-    gate = fit_gate(engine, tape, min(GATE_STRETCHES, steps), recipe.seed)
+    gate = fit_gate(reference, engine, tape.pieces, min(3 * steps, GATE_STEPS), recipe.seed, quiet)
     genes = reference.annotation.genes
     measurable = (~trained[reference.genome.contigs.at(genes.start)] & (genes.coding | ~genes.coding.any())).any()
     metrics = measure_context(engine, Tape(reference, ~trained, None, 0)) if measurable else {}

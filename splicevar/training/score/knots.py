@@ -71,7 +71,7 @@ WITH_CONTEXT = Shape(
 )
 
 
-LATENT: Knots = {"awakening": (-9, -6, -3, -1), "distance": (20_000, 5000, 1500, 500, 200)}
+LATENT: Knots = {"promise": (-9, -7, -6, -5, -4, -3), "distance": (20_000, 5000, 1500, 500, 200)}
 
 
 def shape_for(models: Models) -> Shape:
