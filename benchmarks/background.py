@@ -22,8 +22,8 @@ from splicevar.variants.pasted import Variant, as_alleles
 
 GATES = {
     "None": {"drop": -np.inf, "gate": -np.inf, "far_gate": -np.inf},
-    "Looser": {"gate": -5.75},
-    "Shipped": {},
+    "At -5.5": {"gate": -5.5},
+    "At -4.5, as shipped": {},
 }
 
 

@@ -91,9 +91,9 @@ class Summary:
         if not self.counts["records"]:
             return "the input has no records"
         return (
-            "every allele was skipped or lies outside multi-exon genes"
+            "every allele was skipped or lies outside the multi-exon genes in use"
             if self.skipped
-            else "no allele lies in or near a multi-exon gene"
+            else "no allele lies in or near a multi-exon gene in use"
         )
 
     def as_dict(self) -> dict[str, Any]:

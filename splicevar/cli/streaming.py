@@ -64,7 +64,7 @@ def show_summary(summary: "Summary", quiet: bool, more: dict[str, int] | None = 
         "alleles": "alleles",
         "scored": "alleles scored",
         "high": f"of those, above {HIGH}",
-        "outside_genes": "outside multi-exon genes",
+        "outside_genes": "outside the multi-exon genes in use",
         "no_change": "no change, such as * and <NON_REF>",
     }
     rows: list[tuple[str, object]] = [

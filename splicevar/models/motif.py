@@ -93,7 +93,9 @@ def best_motifs(codes: Array, searches: Searches, motifs: Array, count: int, lea
         for distance in range(searches.nearest[row], searches.farthest[row] + 1):
             junction = origin + direction * distance
             if core_at(codes, junction, strand, kind):
-                score, worst = motif_at(codes, junction, strand, kind, motifs), scores.argmin()
+                score, worst = motif_at(codes, junction, strand, kind, motifs), 0
+                for slot in range(count):  # Loading a kernel that uses `argmin` would import SciPy.
+                    worst = slot if scores[slot] < scores[worst] else worst
                 if score > scores[worst]:
                     scores[worst], distances[row, worst] = score, distance
     return distances

@@ -134,5 +134,6 @@ def _why_not(scorer: Scorer, variant: Variant, assessment: Assessment) -> str:
     if variant.ref == variant.alt:
         return "its ALT is the same as its REF"
     return (
-        f"it lies outside every gene of {reference.gtf_name} that has an intron, where there is no splicing to change"
+        f"it lies outside every gene in use: those of {reference.gtf_name} that have an intron, less any that "
+        "--transcripts leaves out"
     )

@@ -66,7 +66,7 @@ def draw_rnas(canvas: Canvas, shown: Explanation, left: float, right: float) -> 
     canvas.height += 92
     for outcome, stretch, stop in zip(main.outcomes, stretches, main.stops, strict=True):
         words = ": ".join(filter(None, [rna_words(outcome), protein_words(outcome, brief=True)]))
-        share = f"; share {outcome.share:.0%}" * (len(stretches) > 1)
+        share = f"; {outcome.share:.0%} likely" * (len(stretches) > 1)
         canvas.add(Label(left, canvas.height + 12, f"{outcome.rank}. {words[0].upper()}{words[1:]}{share}", bold=True))
         _outcome(canvas, scale, canvas.height + 42, blocks, outcome, stretch, strand)
         if stop >= 0:

@@ -134,7 +134,7 @@ def _hit(hit: Hit, finding: Finding, sure: bool) -> str:
 def _numbers(effect: Effect, fall: int) -> str:
     """Only where they show the change that the words name. A strong site's probability hides it."""
     if (round(effect.p_ref, 2) - round(effect.p_alt, 2)) * fall > 0:
-        return f" (probability {effect.p_ref:.2f} to {effect.p_alt:.2f})"
+        return f" (probability from {effect.p_ref:.2f} to {effect.p_alt:.2f})"
     return f" (log-odds down by {effect.log_odds_drop:.1f})" if fall > 0 and effect.log_odds_drop >= 0.1 else ""
 
 

@@ -91,6 +91,11 @@ class Shortlist:
             raise VcfError(
                 f"the header declares no INFO field {unknown[0]}; it has {', '.join(map(str, self._numbers))[:300]}"
             )
+        if self.info and not self._numbers:
+            self.summary.notes.append(
+                f"the header declares no INFO field at all; a blank under {', '.join(self.info)} may only mean that "
+                "the file was never annotated with it"
+            )
 
     @property
     def columns(self) -> tuple[str, ...]:

@@ -31,7 +31,9 @@ def variant_figure(shown: Explanation, format_: str) -> bytes:
         _heat_map(canvas, shown)
     for note in shown.notes:
         _paragraph(canvas, f"Note: {note}.", 11, VERMILION)
-    footer = "Predictions for research use only; confirm them in RNA. Not to scale."
+    footer = (
+        "Predictions for research use only; confirm them in RNA. Not to scale. Percentages are not shares of the RNA."
+    )
     _paragraph(canvas, f"splicevar {__version__}, {shown.assembly}. {footer}", 11, GREY)
     canvas.height += 12
     return canvas.render(format_)
@@ -94,6 +96,10 @@ def _sites(canvas: Canvas, shown: Explanation) -> None:
             canvas.add(Box(290, y + 12 * row, 400, 10, "#f3f3f3"), Box(290, y + 12 * row, 400 * value, 10, colour))
             canvas.add(Label(696, y + 12 * row + 9, f"{('REF', 'ALT')[row]} {value:.2f}", 10, GREY))
         canvas.height += 30
+    if len({hit.is_loss for hit in hits}) > 1:
+        _paragraph(
+            canvas, "Annotated and new sites are judged on different scales; compare only REF with ALT.", 11, GREY
+        )
     if classes := shown.classes:
         _paragraph(
             canvas,

@@ -146,9 +146,9 @@ class Assessment:
 
     @cached_property
     def gene_scores(self) -> tuple[Array, Array]:
-        """Sorted keys, `allele << 32 | gene`, where an allele has events in a gene, and the worst one's score."""
+        """Sorted keys, `allele << 32 | gene`, where an allele has events in a gene, and its score there."""
         pairs, pair = self._pairs
-        return pairs, group_max(pair, self.event_scores[self.counted], len(pairs))
+        return pairs, np.fmax(group_max(pair, self.event_scores[self.counted], len(pairs)), self._least[pairs >> 32])
 
     def in_genes(self, annotation: Annotation) -> tuple[Array, Array, Array]:
         """Every scored allele with each gene that it lies in or reaches, sorted, and its score there."""

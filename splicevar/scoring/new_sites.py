@@ -4,7 +4,7 @@ from typing import Protocol
 
 import numpy as np
 
-from splicevar.core.arrays import Array, best_rows
+from splicevar.core.arrays import Array, best_rows, expand
 from splicevar.genome.annotation import Annotation
 from splicevar.scoring.events import Event, Events, overlaid
 from splicevar.scoring.gains import Candidates, Gains, Partners
@@ -86,12 +86,16 @@ def _shifts(search: Search, gains: Gains, settings: Settings, effects: SiteEffec
 
 
 def _pseudoexons(search: Search, gains: Gains, settings: Settings) -> Events:
+    """The partner is sought once, in the roomiest intron. The exon is then an event of each setting that it fits."""
     settings = settings[~settings.exonic & (settings.outward >= SHORTEST_INTRON)]
     roomiest = best_rows(settings.row, settings.inward.astype(float), len(gains))
-    settings = settings[roomiest[roomiest >= 0]]
-    partners = search.partners(gains[settings.row], settings.inward - SHORTEST_INTRON)
-    own, shown = settings[partners.row], settings[partners.shown]
-    features = overlaid(gains.features[own.row], partners.features)
-    features["distance"] = np.minimum(own.inward, own.outward)
-    columns = {"transcript": shown.transcript, "length_change": partners.length.astype(float)}
-    return _events(Event.pseudoexon, gains[shown.row], features, **columns)
+    own = np.flatnonzero(roomiest >= 0)
+    partners = search.partners(gains[own], settings.inward[roomiest[own]] - SHORTEST_INTRON)
+    shown = own[partners.shown]
+    row, setting = expand(*np.searchsorted(settings.row, [shown, shown + 1]))
+    fits = settings.inward[setting] - SHORTEST_INTRON >= partners.length[row]
+    partners, settings = partners[row[fits]], settings[setting[fits]]
+    features = overlaid(gains.features[own[partners.row]], partners.features)
+    features["distance"] = np.minimum(settings.inward, settings.outward)
+    columns = {"transcript": settings.transcript, "length_change": partners.length.astype(float)}
+    return _events(Event.pseudoexon, gains[settings.row], features, **columns)

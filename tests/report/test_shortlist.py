@@ -82,3 +82,10 @@ def test_a_gene_name_stays_text_and_a_symbolic_deletion_is_drawn(run, tmp_path):
     )
     page = (tmp_path / "report.html").read_text()
     assert "&lt;b&gt;" in page and "<b>" not in page and "<img" in page and "deletes exons 2 to 3" in page
+
+
+def test_a_field_that_the_file_may_never_have_had_is_warned_of(run, tmp_path):
+    (tmp_path / "in.vcf").write_text(
+        "##fileformat=VCFv4.2\n#CHROM\tPOS\tID\tREF\tALT\tQUAL\tFILTER\tINFO\n20\t419751\t.\tC\tT\t.\t.\t.\n"
+    )
+    assert "a blank under AF" in run("explain", tmp_path / "in.vcf", "--info", "AF", "-o", tmp_path / "hits.tsv").err

@@ -232,3 +232,11 @@ def test_an_exon_deleted_from_a_tandem_repeat_drops_by_its_own_strength_in_any_c
         events = scorer.assess(some).events
         (drop,) = events.features["core_drop"][(events.allele == 0) & events.deleted & (events.kind == 0)]
         assert drop == pytest.approx(20 + models.core.log_odds(np.zeros(1, int), window)[0])
+
+
+def test_a_pseudoexon_is_told_on_the_canonical_transcript_though_another_has_a_longer_intron(run):
+    (among_all,), (alone,) = (
+        run("explain", "20:395236:T:G", *options).out.splitlines()[:1]
+        for options in ((), ("--transcripts", "canonical"))
+    )
+    assert "NM_031229" in among_all and among_all == alone

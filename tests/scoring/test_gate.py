@@ -6,6 +6,7 @@ from itertools import product
 import numpy as np
 import pytest
 
+from splicevar.core.arrays import group_max
 from splicevar.core.texts import Texts
 from splicevar.genome.windows import encode
 from splicevar.models.cpu.context import CpuContext
@@ -86,3 +87,11 @@ def test_a_gate_that_was_hardly_trained_still_passes_what_matters(shipped):
     high = shipped.assess(snvs).score >= 0.2
     scores = Scorer(reference, replace(shipped.models, context=context)).assess(snvs).score
     assert high.sum() > 10 and np.mean(scores[high] >= 0.2) > 0.7
+
+
+def test_a_genes_score_includes_the_background(shipped):
+    found = shipped.assess(every_snv(shipped.reference.genome, 0, 390_700, 390_900))
+    rows, gene_scores = found.listed
+    assert (gene_scores == found.score[found.events.allele[rows]]).all()
+    worst = group_max(found.events.allele, found.event_scores, len(found.score))
+    assert (found.score > worst).sum() > 100
