@@ -24,6 +24,8 @@ class Summary:
     """Those without genes."""
     notes: list[str] = field(default_factory=list)
     """Warnings that were given before the records were counted."""
+    cautions: list[str] = field(default_factory=list)
+    """Further ones, to give at the end."""
     started: float = field(default_factory=time.monotonic)
 
     @property
@@ -69,7 +71,7 @@ class Summary:
         RefChecks(self.counts["checked"], self.counts["mismatched"]).refuse_other_assembly()
 
     def warnings(self) -> list[str]:
-        found = []
+        found = list(self.cautions)
         if count := self.skipped[Skip.unknown_contig.name]:
             found.append(
                 f"the FASTA lacks contig {some_names(self.unknown_contigs)}; alleles not assessed there: {count:,}"

@@ -92,7 +92,7 @@ class Shortlist:
                 f"the header declares no INFO field {unknown[0]}; it has {', '.join(map(str, self._numbers))[:300]}"
             )
         if self.info and not self._numbers:
-            self.summary.notes.append(
+            self.summary.cautions.append(
                 f"the header declares no INFO field at all; a blank under {', '.join(self.info)} may only mean that "
                 "the file was never annotated with it"
             )

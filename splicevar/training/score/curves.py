@@ -22,7 +22,7 @@ HARMLESS_WEIGHT = 20_000
 """All the presumed-harmless variants together count as this many labelled ones."""
 CAUTION = 1.8
 """The fit gives log-likelihood ratios. This is taken off, as most variants that users score are harmless."""
-CAUTION_WITH_HARMLESS = {Event.loss: 1.1, Event.shift: 0.8, Event.pseudoexon: 0.35, Event.latent: -0.7}
+CAUTION_WITH_HARMLESS = {Event.loss: 1.1, Event.shift: 0.8, Event.pseudoexon: 0.4, Event.latent: -0.7}
 """Presumed-harmless variants have already pressed the scale down, and most where they are commonest: in introns."""
 
 
