@@ -8,6 +8,7 @@ and the weights on one that leaves room for any sum, so nothing is ever clipped.
 from typing import NamedTuple
 
 import numpy as np
+from numba.core.codegen import get_host_cpu_features
 
 from splicevar.core.arrays import Array
 from splicevar.core.kernels import inner_kernel
@@ -31,6 +32,8 @@ from splicevar.models.cpu.simd import (
 
 ROWS = 6
 """Computed together. Arrays need room for a whole last group, whose spare rows hold nonsense."""
+COLUMNS = BLOCK if "+avx512f" in get_host_cpu_features() else LANES
+"""Computed together: as many as leave the running sums in registers. The result is the same either way."""
 LARGEST_INPUT = 8191
 
 
@@ -79,16 +82,16 @@ def convolve(
     """Row `i` of `out` reads rows `i`, `i + dilation`, ... of `x`. If `on_base`, that of `base` is added to it."""
     matrix, (pairs, units), width = layer.matrix, rounded, out.shape[1]
     blocks, taps, step, _ = matrix.shape
+    second = COLUMNS - LANES  # If that is 0, a row's two vectors are the same, and the compiler keeps one.
     _round(x, rounded, rows + (taps - 1) * dilation, layer.unit)
-    for block in range(blocks):
-        column = block * BLOCK
+    for column in range(0, blocks * BLOCK, COLUMNS):
         for row in range(0, rows, ROWS):
             for tap in range(taps):
-                source, first = row + tap * dilation, (block * taps + tap) * step * BLOCK
+                source, first = row + tap * dilation, (column // BLOCK * taps + tap) * step * BLOCK + column % BLOCK
                 a0 = b0 = c0 = d0 = e0 = f0 = a1 = b1 = c1 = d1 = e1 = f1 = splat(0)
                 at = source * step
                 for i in range(step):
-                    w0, w1 = load(matrix, first + i * BLOCK), load(matrix, first + i * BLOCK + LANES)
+                    w0, w1 = load(matrix, first + i * BLOCK), load(matrix, first + i * BLOCK + second)
                     value = load_one(pairs, at + i)
                     a0, a1 = multiply_add_pairs(value, w0, a0), multiply_add_pairs(value, w1, a1)
                     value = load_one(pairs, at + step + i)
@@ -104,16 +107,16 @@ def convolve(
                 at, floor = row * width + column, splat(layer.floor if tap == taps - 1 else -np.inf)
                 for sums in ((a0, a1), (b0, b1), (c0, c1), (d0, d1), (e0, e1), (f0, f1)):
                     if tap:
-                        low, high = load(out, at), load(out, at + LANES)
+                        low, high = load(out, at), load(out, at + second)
                     else:
-                        low, high = load(layer.bias, column), load(layer.bias, column + LANES)
+                        low, high = load(layer.bias, column), load(layer.bias, column + second)
                     unit = load_one(units, source)
                     low = maximum(floor, multiply_add(integers_to_floats(sums[0]), unit, low))
                     high = maximum(floor, multiply_add(integers_to_floats(sums[1]), unit, high))
                     if on_base and tap == taps - 1:
-                        low, high = add(low, load(base, at)), add(high, load(base, at + LANES))
+                        low, high = add(low, load(base, at)), add(high, load(base, at + second))
                     store(out, at, low)
-                    store(out, at + LANES, high)
+                    store(out, at + second, high)
                     at, source = at + width, source + 1
 
 
