@@ -17,6 +17,11 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+def pytest_collection_modifyitems(items):
+    """Training takes longest, so it starts first and no worker is left waiting for it at the end."""
+    items.sort(key=lambda item: item.path.parent.name != "training")
+
+
 @pytest.fixture(scope="session", autouse=True)
 def home(tmp_path_factory):
     """The test genome is the one registered reference, and nothing touches the user's own folders."""
